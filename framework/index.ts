@@ -1,0 +1,3 @@
+export { ProjectErrors, TsdbtError } from "./errors/error.ts";
+export type { EngineEvent } from "./events.ts";
+export { createInvocation, type Invocation } from "./invocation.ts";

@@ -1,0 +1,20 @@
+// Bundles the command and the library. Libraries are bundled too: Node loads a few chunks much faster than many files.
+import { rmSync } from "node:fs";
+import { build } from "esbuild";
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: { cli: "framework/cli/main.ts", index: "framework/index.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  // These find their WebAssembly or helper files beside themselves.
+  external: ["@electric-sql/*", "libpg-query", "jiti", "pg-native"],
+  banner: {
+    js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
+  },
+  logLevel: "warning",
+});
