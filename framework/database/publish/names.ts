@@ -1,0 +1,22 @@
+import { createHash } from "node:crypto";
+import { MAX_IDENTIFIER_BYTES, type RelationName } from "../quote.ts";
+
+export function shortHash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 8);
+}
+
+/** `stem + suffix` within Postgres's limit. A stem that must be cut gains a hash, so that cut names stay distinct. */
+export function fitName(stem: string, suffix = ""): string {
+  if (Buffer.byteLength(stem + suffix) <= MAX_IDENTIFIER_BYTES) return stem + suffix;
+  const tail = `_${shortHash(stem)}${suffix}`;
+  const kept = Array.from(stem);
+  while (Buffer.byteLength(kept.join("") + tail) > MAX_IDENTIFIER_BYTES) kept.pop();
+  return kept.join("") + tail;
+}
+
+export const DRAFT_SUFFIX = "__tsdbt_draft";
+
+/** Where a relation's next version is made: in its own schema, so that default privileges apply. */
+export function draftOf(target: RelationName): RelationName {
+  return { schema: target.schema, identifier: fitName(target.identifier, DRAFT_SUFFIX) };
+}

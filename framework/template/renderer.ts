@@ -1,0 +1,55 @@
+import type { Connection } from "../database/connection.ts";
+import type { SourceLocation } from "../errors/error.ts";
+import type { Hook } from "../manifest/node-config.ts";
+import type { NodeRelation, SqlNode } from "../manifest/nodes.ts";
+
+/** Rendered SQL that remembers where it came from. */
+export interface CompiledSql {
+  /** With ephemeral parents inlined as CTEs. */
+  readonly sql: string;
+  /** The place in the user's template that produced `sql[offset]`. */
+  locate(offset: number): SourceLocation;
+}
+
+/** What differs between two renderings of one node. */
+export interface RenderScope {
+  /** Called whenever the template queries the database. */
+  readonly connect: () => Promise<Connection>;
+  /**
+   * Where `this`, `ref` and `source` should point instead, by unique id: a draft, or a deferred relation.
+   * For a draft, `.name` and `.identifier` stay the final name while the relation prints as the draft.
+   */
+  readonly redirect?: (uniqueId: string) => { readonly relation: NodeRelation; readonly isDraft: boolean } | undefined;
+  /** What `is_incremental()` returns. Without it, the catalog is asked. */
+  readonly isIncremental?: boolean;
+  /** A microbatch's window, which filters the parents that have an `event_time`. */
+  readonly batch?: { readonly id: string; readonly start: Date; readonly end: Date };
+  /** A unit test's stand-ins: SQL for each input by unique id, and its overrides. */
+  readonly unitTest?: {
+    readonly inputs: ReadonlyMap<string, string>;
+    readonly macros: Readonly<Record<string, unknown>>;
+    readonly vars: Readonly<Record<string, unknown>>;
+    readonly env_vars: Readonly<Record<string, unknown>>;
+  };
+  /** Further names for the template, as plain data: `results` and `schemas` for `on-run-end`. */
+  readonly extra?: Readonly<Record<string, unknown>>;
+}
+
+/** Renders a loaded project's templates with `execute` true. */
+export interface Renderer {
+  compile(node: SqlNode, scope: RenderScope): Promise<CompiledSql>;
+  renderHook(node: SqlNode, hook: Hook, scope: RenderScope): Promise<CompiledSql>;
+  /** Whether the project or a package defines this macro, as seen from `node`. Built-ins do not count. */
+  hasUserMacro(name: string, node?: SqlNode): boolean;
+  /** Calls a macro with plain data as keyword arguments, and returns its value as plain data. */
+  callMacro(
+    name: string,
+    args: Readonly<Record<string, unknown>>,
+    scope: RenderScope,
+    node?: SqlNode,
+  ): Promise<unknown>;
+  /** Whether a `{% materialization %}` block of the user's builds this node. */
+  hasUserMaterialization(node: SqlNode): boolean;
+  /** Runs that block, which does its own writing and committing, and returns the main statement's tag. */
+  runUserMaterialization(node: SqlNode, compiled: CompiledSql, scope: RenderScope): Promise<string>;
+}
