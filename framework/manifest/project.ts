@@ -1,8 +1,33 @@
 import type { Target } from "../database/target.ts";
-import type { ProjectNode } from "./nodes.ts";
+import type { SourceLocation } from "../errors/error.ts";
+import type { NodeRelation, ProjectNode, SourceNode } from "./nodes.ts";
 
-/** A project's files as typed data, whether they came from `manifest.yml` or `dbt_project.yml`. */
-export interface Project {
+export type Dict = Readonly<Record<string, unknown>>;
+
+/** Where a key or item of a YAML value stands, or the nearest thing that holds it. */
+export type Locate = (path: readonly PropertyKey[]) => SourceLocation;
+
+/** The root project or an installed package. */
+export interface Package {
+  readonly name: string;
+  /** Absolute. */
+  readonly dir: string;
+  /** What `var()` sees in this package: its own vars, under the root project's, under `--vars`. Not yet rendered. */
+  readonly vars: Dict;
+}
+
+/** A file of `{% macro %}`, `{% test %}` and `{% materialization %}` blocks. */
+export interface MacroFile {
+  readonly packageName: string;
+  /** Relative to its package. */
+  readonly originalFilePath: string;
+  /** Relative to the project folder. */
+  readonly file: string;
+  readonly source: string;
+}
+
+/** What is known from `manifest.yml`, or from `dbt_project.yml` and `profiles.yml`, before any model is read. */
+export interface ProjectSettings {
   readonly name: string;
   /** Absolute. */
   readonly dir: string;
@@ -10,6 +35,28 @@ export interface Project {
   /** Absolute: where artifacts go. */
   readonly targetDir: string;
   readonly target: Target;
+  /** By name, the root project first. */
+  readonly packages: ReadonlyMap<string, Package>;
+  /** The search order for each macro namespace. */
+  readonly dispatch: ReadonlyMap<string, readonly string[]>;
+  readonly quoting: NodeRelation["quoting"];
+  /** The project's `flags:`. */
+  readonly flags: Dict;
+  readonly macroFiles: readonly MacroFile[];
+}
+
+/** A project with its sources and without its models: enough to extract. */
+export interface SourcesProject extends ProjectSettings {
+  /** The enabled source tables. */
+  readonly sources: readonly SourceNode[];
+  /** Absolute: the root project's model folders. */
+  readonly modelDirs: readonly string[];
+}
+
+/** A project's files as typed data, whether they came from `manifest.yml` or `dbt_project.yml`. */
+export interface Project extends SourcesProject {
   /** The enabled nodes, by unique id. */
   readonly nodes: ReadonlyMap<string, ProjectNode>;
+  /** The `exports:` list with its Jinja rendered, not yet validated. */
+  readonly exports: { readonly entries: readonly unknown[]; readonly locate: Locate };
 }
