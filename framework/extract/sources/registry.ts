@@ -1,0 +1,4 @@
+import type { SourceType } from "../source.ts";
+
+/** By `type:`. Each is loaded on first use, as in `name: async () => (await import("./name.ts")).name`. */
+export const SOURCE_TYPES: Readonly<Record<string, () => Promise<SourceType>>> = {};
