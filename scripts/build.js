@@ -4,7 +4,11 @@ import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: { cli: "framework/cli/main.ts", index: "framework/index.ts" },
+  entryPoints: {
+    cli: "framework/cli/main.ts",
+    index: "framework/index.ts",
+    publishers: "framework/testing/publishers/index.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,
