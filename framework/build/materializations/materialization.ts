@@ -40,6 +40,8 @@ export interface Written {
   readonly rowsAffected?: number;
   /** For work in place: true only if no row was inserted, updated or deleted. */
   readonly changedNothing?: boolean;
+  /** The relation was deliberately not built, so its indexes must stay as they are and nothing is proven. */
+  readonly leftAlone?: boolean;
   /** Lines for the user, such as a seed column whose type differs from dbt's. */
   readonly notes?: readonly string[];
 }
