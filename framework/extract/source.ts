@@ -31,6 +31,10 @@ export interface Column {
   /** As the publisher spells it; the raw name is derived from it. A feature's shape is named `geom`. */
   readonly name: string;
   readonly type: ColumnType;
+  /** The raw name to give it, if not one derived from `name`. */
+  readonly preferredName?: string;
+  /** The name of the column that it is derived from. Excluding that one excludes this one too. */
+  readonly partOf?: string;
   /** Required for geometry. */
   readonly srid?: number;
   /** PostGIS's name, such as `Point` or `GeometryZ`. `Geometry` by default; `mixed` takes 2D and 3D shapes alike. */

@@ -4,3 +4,4 @@ export type { ServedFeature, ServedField, ServedLayer } from "./arcgis-layer.ts"
 export { censusPublisher, type ServedCensusDataset, type ServedPlace, type ServedVariable } from "./census.ts";
 export { faultFor, htmlReply, jsonReply, serveLoopback } from "./loopback.ts";
 export type { Fault, Loopback, LoopbackRequest, Publisher, Reply } from "./loopback.ts";
+export { socrataError, socrataPublisher, type ServedSocrataColumn, type ServedSocrataDataset } from "./socrata.ts";
