@@ -1,6 +1,17 @@
 // Bundles the command and the library. Libraries are bundled too: Node loads a few chunks much faster than many files.
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
+import { createJiti } from "jiti";
+
+// The table of coordinate systems is derived from a development dependency, so only its value is bundled.
+const crsTable = {
+  name: "crs-table",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /crs-table\.ts$/ }, async ({ path }) => {
+      const { CRS_TABLE } = await createJiti(import.meta.url).import(path);
+      return { contents: `export const CRS_TABLE = ${JSON.stringify(CRS_TABLE)};` };
+    }),
+};
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -20,5 +31,6 @@ await build({
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },
+  plugins: [crsTable],
   logLevel: "warning",
 });

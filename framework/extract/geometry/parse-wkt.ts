@@ -11,7 +11,8 @@ export interface ParsedGeometry {
 
 const TYPES = new Map(GEOMETRY_TYPES.map((type) => [type.toUpperCase(), type]));
 const DEPTHS = { Point: 1, LineString: 1, Polygon: 2, MultiPoint: 1, MultiLineString: 2, MultiPolygon: 3 };
-const UNSUPPORTED = /^(CIRCULARSTRING|COMPOUNDCURVE|CURVEPOLYGON|MULTICURVE|MULTISURFACE|POLYHEDRALSURFACE|TIN|TRIANGLE)$/;
+const UNSUPPORTED =
+  /^(CIRCULARSTRING|COMPOUNDCURVE|CURVEPOLYGON|MULTICURVE|MULTISURFACE|POLYHEDRALSURFACE|TIN|TRIANGLE)$/;
 const SRID = /\s*SRID\s*=\s*(\d{1,6})\s*;/iy;
 const TAG = /\s*([A-Z]+?)\s*(ZM|Z|M)?\s*(?=\(|EMPTY)/iy;
 const EMPTY = /\s*EMPTY/iy;

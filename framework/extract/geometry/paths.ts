@@ -66,7 +66,8 @@ export class Paths {
     const { ordinates, offsets, stride } = this;
     const first = offsets[path]!;
     const last = offsets[path + 1]! - stride;
-    const isClosed = Object.is(ordinates[first], ordinates[last]) && Object.is(ordinates[first + 1], ordinates[last + 1]);
+    const isClosed =
+      Object.is(ordinates[first], ordinates[last]) && Object.is(ordinates[first + 1], ordinates[last + 1]);
     this.write(path, Math.max(isClosed ? 0 : 1, 4 - this.positions(path)));
   }
 
