@@ -5,7 +5,7 @@ import type { NodeRelation, ProjectNode, SourceNode } from "./nodes.ts";
 export type Dict = Readonly<Record<string, unknown>>;
 
 /** Where a key or item of a YAML value stands, or the nearest thing that holds it. */
-export type Locate = (path: readonly PropertyKey[]) => SourceLocation;
+export type Locate = (path: readonly PropertyKey[], part?: "key") => SourceLocation;
 
 /** The root project or an installed package. */
 export interface Package {

@@ -1,0 +1,63 @@
+import { ProjectErrors, TsdbtError, type SourceLocation } from "../errors/error.ts";
+import type { Invocation } from "../invocation.ts";
+
+export type Severity = "error" | "warning" | "ignore";
+
+export function projectError(message: string, location?: SourceLocation, hint?: string): TsdbtError {
+  return new TsdbtError("project", message, { location, hint });
+}
+
+/** Gathers a project's mistakes, so that one pass reports them all. */
+export class Problems {
+  readonly #invocation: Invocation;
+  readonly #errors: TsdbtError[] = [];
+  readonly #seen = new Set<string>();
+
+  constructor(invocation: Invocation) {
+    this.#invocation = invocation;
+  }
+
+  report(severity: Severity, problem: TsdbtError): void {
+    if (severity === "ignore") return;
+    // One slip in a macro or a folder's config is met by every node that uses it.
+    const key = JSON.stringify([problem.message, problem.location]);
+    if (this.#seen.has(key)) return;
+    this.#seen.add(key);
+    if (severity === "error" || this.#invocation.flags.warnError === true) this.#errors.push(problem);
+    else this.#invocation.emit({ kind: "warning", problem });
+  }
+
+  error(message: string, location?: SourceLocation, hint?: string): void {
+    this.report("error", projectError(message, location, hint));
+  }
+
+  warn(message: string, location?: SourceLocation, hint?: string): void {
+    this.report("warning", projectError(message, location, hint));
+  }
+
+  /** The result of `work`, or `undefined` once the user's mistake that stopped it is noted. */
+  attempt<T>(work: () => T, severity: Severity = "error"): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof ProjectErrors) for (const each of error.errors) this.report(severity, each);
+      else if (error instanceof TsdbtError) this.report(severity, error);
+      else throw error;
+      return undefined;
+    }
+  }
+
+  /** The errors so far, in the order of their files and lines. */
+  toError(): ProjectErrors {
+    return new ProjectErrors(
+      this.#errors.toSorted(
+        ({ location: a }, { location: b }) =>
+          (a?.file ?? "").localeCompare(b?.file ?? "") || (a?.line ?? 0) - (b?.line ?? 0),
+      ),
+    );
+  }
+
+  throwIfAny(): void {
+    if (this.#errors.length > 0) throw this.toError();
+  }
+}
