@@ -1,0 +1,3 @@
+// Every export of this file is a command.
+
+export * from "./db.ts";

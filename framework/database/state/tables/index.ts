@@ -1,0 +1,3 @@
+// Every export of this file is a `StateTable`.
+
+export {};

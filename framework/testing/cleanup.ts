@@ -1,0 +1,15 @@
+import { onTestFinished, TestRunner } from "vitest";
+
+type Cleanup = () => Promise<void> | void;
+
+const afterFile: Cleanup[] = [];
+
+/** Runs `cleanup` after the current test, or after the file for what `beforeAll` made. The last one added runs first. */
+export function cleanUpLater(cleanup: Cleanup): void {
+  if (TestRunner.getCurrentTest()) onTestFinished(cleanup);
+  else afterFile.unshift(cleanup);
+}
+
+export async function cleanUpFile(): Promise<void> {
+  for (const cleanup of afterFile.splice(0)) await cleanup();
+}

@@ -1,0 +1,65 @@
+import { spawn } from "node:child_process";
+import { Writable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { vi } from "vitest";
+import type { Environment } from "../invocation.ts";
+import { cleanUpLater } from "./cleanup.ts";
+
+const BUILT_COMMAND = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+
+export interface CommandResult {
+  /** Null if a signal ended it. */
+  readonly code: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+  /** Both streams, in the order written. */
+  readonly output: string;
+}
+
+export interface RunningCommand {
+  readonly done: Promise<CommandResult>;
+  waitForOutput(text: string): Promise<void>;
+  kill(signal: NodeJS.Signals): Promise<CommandResult>;
+}
+
+function capture(): { text: Record<"stdout" | "stderr" | "output", string>; stdout: Writable; stderr: Writable } {
+  const text = { stdout: "", stderr: "", output: "" };
+  const stream = (name: "stdout" | "stderr"): Writable =>
+    new Writable({
+      decodeStrings: false,
+      write(chunk: string, _encoding, done) {
+        text[name] += chunk;
+        text.output += chunk;
+        done();
+      },
+    });
+  return { text, stdout: stream("stdout"), stderr: stream("stderr") };
+}
+
+/** Waits for something that another process brings about. */
+export async function eventually(check: () => unknown): Promise<void> {
+  await vi.waitUntil(check, { timeout: 45_000, interval: 20 });
+}
+
+/** Starts the built command, which is killed after the test if it still runs. */
+export function spawnCommand(args: readonly string[], cwd: string, env: Environment): RunningCommand {
+  const { text, stdout, stderr } = capture();
+  const child = spawn(process.execPath, [BUILT_COMMAND, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  child.stdout.setEncoding("utf8").pipe(stdout);
+  child.stderr.setEncoding("utf8").pipe(stderr);
+  const done = new Promise<CommandResult>((resolve) => child.on("close", (code) => resolve({ code, ...text })));
+  function kill(signal: NodeJS.Signals): Promise<CommandResult> {
+    child.kill(signal);
+    return done;
+  }
+  cleanUpLater(async () => void (await kill("SIGKILL")));
+  return { done, kill, waitForOutput: (wanted) => eventually(() => text.output.includes(wanted)) };
+}
+
+/** The same command line from the sources, without the cost of a process. */
+export async function runInProcess(args: readonly string[], cwd: string, env: Environment): Promise<CommandResult> {
+  const { runCli } = await import("../cli/program.ts");
+  const { text, stdout, stderr } = capture();
+  const code = await runCli(args, { cwd, env, stdout, stderr, signal: new AbortController().signal });
+  return { code, ...text };
+}
