@@ -11,10 +11,11 @@ const BUILT_IN: Readonly<Record<RelationNode["resourceType"], Loaders>> = {
   model: {
     view: async () => view,
     table: async () => table,
+    incremental: async () => (await import("./incremental/incremental.ts")).incremental,
     materialized_view: async () => (await import("./materialized-view.ts")).materializedView,
   },
   seed: {},
-  snapshot: {},
+  snapshot: { snapshot: async () => (await import("./snapshot/snapshot.ts")).snapshot },
 };
 
 /** The built-in materialization that a node names. */

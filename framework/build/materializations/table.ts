@@ -5,7 +5,7 @@ import { columnName, tableDefinition } from "./contract/definition.ts";
 import type { Job, Materialization, Written } from "./materialization.ts";
 import { headerOf, tagOf } from "./steps.ts";
 
-function planTable(job: Job, query: Statement): Statement[] {
+export function planTable(job: Job, query: Statement): Statement[] {
   const draft = quoteRelation(job.draft);
   const create = `create ${job.node.config.unlogged ? "unlogged " : ""}table ${draft}`;
   if (!hasContract(job)) return [sql`${create} as (\n${query}\n)`];

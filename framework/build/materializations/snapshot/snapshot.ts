@@ -1,0 +1,127 @@
+import { quoteRelation } from "../../../database/quote.ts";
+import type { SnapshotNode } from "../../../manifest/nodes.ts";
+import { sql } from "../../statement.ts";
+import { describeChanges, widenedColumns } from "../columns/column-changes.ts";
+import { reshape } from "../columns/reshape.ts";
+import { columnNamed, columnsFrom, missingFrom, selectColumns, type TableColumn } from "../columns/table-columns.ts";
+import type { Job, Materialization, Written } from "../materialization.ts";
+import { headerOf, refusal, tagOf } from "../steps.ts";
+import { planTable } from "../table.ts";
+import { type KeyPart, keyPartsFrom, selectNullParts } from "../unique-key.ts";
+import { metaColumnsOf, storedName } from "./meta-columns.ts";
+import { snapshotTime, strategyOf, versionId } from "./strategy.ts";
+import {
+  CHANGES,
+  missingOwnColumns,
+  planChanges,
+  planDeletions,
+  planVersions,
+  selectVersions,
+  SOURCE,
+  type Versioning,
+} from "./versions.ts";
+
+const SHOWN_KEYS = 10;
+
+/** Refuses a source that has two rows with one key, since nothing says which is the next version. */
+async function checkKey(job: Job, expressions: readonly string[]): Promise<KeyPart[]> {
+  const parts = expressions.join(", ");
+  const [nulls, repeated] = await job.run(
+    selectNullParts(expressions, SOURCE),
+    `select count(*) over (), count(*), ${parts} from ${SOURCE} group by ${parts} having count(*) > 1 order by 2 desc limit ${SHOWN_KEYS}`,
+  );
+  const rows = repeated?.rows ?? [];
+  if (rows.length === 0) return keyPartsFrom(expressions, nulls);
+  const total = rows[0]?.[0];
+  throw refusal(
+    job,
+    "data",
+    `The snapshot '${job.node.name}' has ${total} duplicate ${total === "1" ? "key" : "keys"}.`,
+    {
+      details: rows.map(
+        ([, count, ...values]) =>
+          `${expressions.map((part, index) => `${part} = ${values[index]}`).join(", ")}: ${count} rows`,
+      ),
+      hint: "Make the query give one row for each unique_key, or add columns to the key. The history is unchanged.",
+    },
+  );
+}
+
+function checkHistory(job: Job, versioning: Versioning, history: readonly TableColumn[]): void {
+  const missing = missingOwnColumns(versioning, (column) => columnNamed(history, storedName(column)) !== undefined);
+  if (missing.length === 0) return;
+  throw refusal(job, "data", `${quoteRelation(job.target)} lacks the snapshot columns ${missing.join(", ")}.`, {
+    hint: "If it holds this snapshot's history, add or rename those columns, or set snapshot_meta_column_names. Otherwise give the snapshot another name.",
+  });
+}
+
+async function continueHistory(
+  job: Job,
+  versioning: Versioning,
+  history: readonly TableColumn[],
+  key: readonly KeyPart[],
+): Promise<Written> {
+  checkHistory(job, versioning, history);
+  const { columns, meta, strategy } = versioning;
+  const changes = { widened: widenedColumns(history, columns), added: missingFrom(history, columns) };
+  const place = await reshape(job, "target", history, changes);
+  const table = quoteRelation(job[place]);
+  const compared = await job.run(
+    // Versions are found by their place in the table, which another writer could move.
+    `lock table ${table} in share row exclusive mode`,
+    ...planChanges(versioning, table, key),
+    `select count(*) from ${CHANGES} where old_row is not null and ended_at is null`,
+  );
+  const undated = compared.at(-1)?.rows[0]?.[0];
+  if (undated !== "0") {
+    throw refusal(
+      job,
+      "data",
+      `${strategy.updatedAt} is null in ${undated} of the changed rows of '${job.node.name}'.`,
+      {
+        hint: "A version cannot end at an unknown time. Fill it in with coalesce(), or leave updated_at unset.",
+      },
+    );
+  }
+  const time = await snapshotTime(job);
+  const marker = { time, scdId: await versionId(job, [meta.scdId, time]) };
+  const deletions = planDeletions(versioning, table, key, marker);
+  const results = await job.run(...deletions, ...planVersions(versioning, table), `drop table ${SOURCE}, ${CHANGES}`);
+  const writes = results.slice(0, -1);
+  const markers = strategy.hardDeletes === "new_record" ? (writes[0]?.rowCount ?? 0) : 0;
+  const rowsAffected = markers + (writes.at(-1)?.rowCount ?? 0);
+  return {
+    place,
+    kind: "table",
+    message: `INSERT 0 ${rowsAffected}`,
+    rowsAffected,
+    changedNothing: place === "target" && writes.every(({ rowCount }) => rowCount === 0),
+    notes: describeChanges(changes),
+  };
+}
+
+/** Adds to the history at the target and never starts it again, so `--full-refresh` has no effect. */
+export const snapshot: Materialization<SnapshotNode> = async (job) => {
+  const { config } = job.node;
+  const target = quoteRelation(job.target);
+  if (job.existing !== undefined && job.existing !== "table") {
+    throw refusal(job, "data", `The snapshot '${job.node.name}' needs a table, but ${target} is a ${job.existing}.`, {
+      hint: "Drop it, or give the snapshot another name.",
+    });
+  }
+  const staged = await job.run(
+    ...headerOf(job),
+    sql`create temporary table ${SOURCE} as (\n${job.compiled}\n)`,
+    `analyze ${SOURCE}`,
+    ...(job.existing ? [selectColumns(target)] : []),
+    selectColumns(SOURCE),
+  );
+  const columns = columnsFrom(staged.at(-1));
+  const history = job.existing ? columnsFrom(staged.at(-2)) : [];
+  const strategy = await strategyOf(job, { sourceTable: SOURCE, source: columns, history });
+  const key = await checkKey(job, strategy.key);
+  const versioning = { strategy, columns, meta: metaColumnsOf(config), openEnd: config.dbt_valid_to_current || "null" };
+  if (job.existing) return continueHistory(job, versioning, history, key);
+  const results = await job.run(...planTable(job, selectVersions(versioning)), `drop table ${SOURCE}`);
+  return { place: "draft", kind: "table", ...tagOf(results.slice(0, -1)) };
+};

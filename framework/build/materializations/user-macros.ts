@@ -1,0 +1,23 @@
+import type { RelationName } from "../../database/quote.ts";
+import type { CompiledSql } from "../../template/renderer.ts";
+import type { Job } from "./materialization.ts";
+
+/** Whether the project replaces this built-in macro, by its own name or as one that it dispatches to. */
+export function isOverridden(job: Job, macro: string): boolean {
+  return ["", "postgres__", "default__"].some((prefix) => job.renderer.hasUserMacro(prefix + macro, job.node));
+}
+
+/** Prints a template expression in the node's context. `values` are further names for it. */
+export function evaluate(
+  job: Job,
+  expression: string,
+  values: Readonly<Record<string, unknown>> = {},
+): Promise<CompiledSql> {
+  const hook = { sql: `{{ ${expression} }}`, transaction: true, location: job.node.location };
+  return job.renderer.renderHook(job.node, hook, { ...job.scope, extra: { ...job.scope.extra, ...values } });
+}
+
+/** What a template sees as a Relation. */
+export function relationValue(job: Job, name: RelationName): unknown {
+  return { $relation: { ...job.node.relation, ...name, quoting: { database: true, schema: true, identifier: true } } };
+}
