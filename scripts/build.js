@@ -17,6 +17,7 @@ rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: {
     cli: "framework/cli/main.ts",
+    "pglite-worker": "framework/database/local/pglite-worker.ts",
     index: "framework/index.ts",
     publishers: "framework/testing/publishers/index.ts",
   },

@@ -5,11 +5,12 @@ import { TsdbtError } from "../errors/error.ts";
 import type { Invocation } from "../invocation.ts";
 import { connectError, errorCode, isPassing } from "./connect-error.ts";
 import { RESET_SESSION, type Driver } from "./driver.ts";
+import { logIn } from "./log-in.ts";
 import { QueryError } from "./query-error.ts";
 import { quoteIdentifier, quoteLiteral } from "./quote.ts";
 import type { ServerAddress } from "./server-address.ts";
 import { sslChoices } from "./server-ssl.ts";
-import { Session } from "./session.ts";
+import type { Session } from "./session.ts";
 
 const CANCEL_REQUEST_CODE = 80_877_102;
 const CANCEL_TIMEOUT_MS = 2000;
@@ -34,7 +35,7 @@ export function createServerDriver(address: ServerAddress, invocation: Invocatio
     return stored;
   }
 
-  async function logIn(ssl: pg.ClientConfig["ssl"]): Promise<Session> {
+  function connectWith(ssl: pg.ClientConfig["ssl"]): Promise<Session> {
     const client = new pg.Client({
       host,
       port,
@@ -48,25 +49,14 @@ export function createServerDriver(address: ServerAddress, invocation: Invocatio
       keepAlive: true,
       keepAliveInitialDelayMillis: (address.keepalivesIdleSeconds || 60) * 1000,
     });
-    const session = new Session(client);
-    const giveUp = (): void => void client.connection.stream.destroy();
-    signal.addEventListener("abort", giveUp);
-    try {
-      await client.connect();
-      return session;
-    } catch (error) {
-      giveUp();
-      throw error;
-    } finally {
-      signal.removeEventListener("abort", giveUp);
-    }
+    return logIn(client, signal);
   }
 
   async function negotiate(): Promise<Session> {
     let failure: unknown;
     for (const ssl of choices) {
       try {
-        const session = await logIn(ssl);
+        const session = await connectWith(ssl);
         choices = [ssl];
         return session;
       } catch (error) {

@@ -1,12 +1,15 @@
 import { onTestFinished, TestRunner } from "vitest";
 
-type Cleanup = () => Promise<void> | void;
+type Cleanup = () => unknown;
 
 const afterFile: Cleanup[] = [];
 
 /** Runs `cleanup` after the current test, or after the file for what `beforeAll` made. The last one added runs first. */
 export function cleanUpLater(cleanup: Cleanup): void {
-  if (TestRunner.getCurrentTest()) onTestFinished(cleanup);
+  if (TestRunner.getCurrentTest())
+    onTestFinished(async () => {
+      await cleanup();
+    });
   else afterFile.unshift(cleanup);
 }
 

@@ -52,7 +52,7 @@ export function spawnCommand(args: readonly string[], cwd: string, env: Environm
     child.kill(signal);
     return done;
   }
-  cleanUpLater(async () => void (await kill("SIGKILL")));
+  cleanUpLater(() => kill("SIGKILL"));
   return { done, kill, waitForOutput: (wanted) => eventually(() => text.output.includes(wanted)) };
 }
 

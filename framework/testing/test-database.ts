@@ -71,7 +71,7 @@ export async function createDatabase({ postgis = false } = {}): Promise<TestData
     threads: 4,
   };
   const pools: Database[] = [];
-  cleanUpLater(async () => void (await Promise.all(pools.map((pool) => pool.close()))));
+  cleanUpLater(() => Promise.all(pools.map((pool) => pool.close())));
 
   function open(options: Partial<InvocationOptions> = {}, user = "postgres"): ReturnType<TestDatabase["open"]> {
     const events: EngineEvent[] = [];

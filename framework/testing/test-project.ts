@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { inject } from "vitest";
-import { stopLocalDatabase } from "../database/local/local-database.ts";
+import { stopLocalDatabase } from "../database/local/manage.ts";
 import { createInvocation } from "../invocation.ts";
 import { cleanUpLater } from "./cleanup.ts";
 import { runInProcess, spawnCommand, type CommandResult, type RunningCommand } from "./test-command.ts";

@@ -1,4 +1,14 @@
-import { appendFileSync, chmodSync, chownSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  chownSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -35,7 +45,7 @@ function laptopSettings(): string[] {
 
 /** Not in the project, whose path may be too long for a socket, nor in TMPDIR, on which two shells may differ. */
 function socketDir(dir: string): string {
-  return `/tmp/tsdbt-${folderId(dir)}`;
+  return `/tmp/tsdbt-${statSync(dir).uid}-${folderId(dir)}`;
 }
 
 export function clusterAddress(dir: string): ServerAddress {
@@ -70,7 +80,7 @@ function serverState(dir: string): "stopped" | "foreign" | "busy" | "ready" {
   }
   const command = commandLine(Number.parseInt(lines[0] ?? ""));
   if (command === undefined) return lines[0] === "" ? "foreign" : "stopped";
-  if (!command.split(/[\0\s]/).includes(socketDir(dir))) return "foreign";
+  if (!command.split(/[\0\s]/).some((word) => word.endsWith(`-${folderId(dir)}`))) return "foreign";
   return lines[7]?.trim() === "ready" ? "ready" : "busy";
 }
 

@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { platform } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Invocation } from "../../invocation.ts";
 import { errorCode } from "../connect-error.ts";
 
 const O_EXLOCK = 0x20;
@@ -26,15 +27,21 @@ async function tryLock(dir: string): Promise<() => void> {
   return () => server.close();
 }
 
-/** Waits until no other process has the folder, and returns the way to let it go. */
-export async function lockFolder(dir: string, signal: AbortSignal, onWait: () => void): Promise<() => void> {
+/** Waits until no other process has the local database's folder, and returns the way to let it go. */
+export async function lockLocalFolder(dir: string, { emit, signal }: Invocation): Promise<() => void> {
   for (let attempt = 0; ; attempt++) {
     try {
       return await tryLock(dir);
     } catch (error) {
       if (!["EADDRINUSE", "EAGAIN"].includes(errorCode(error))) throw error;
-      if (attempt === 0) onWait();
+      if (attempt === 0)
+        emit({ kind: "log", level: "info", message: "Waiting for another command that has the local database" });
       await sleep(50, undefined, { signal });
     }
   }
+}
+
+export async function withLocalLock<T>(dir: string, invocation: Invocation, work: () => Promise<T>): Promise<T> {
+  const unlock = await lockLocalFolder(dir, invocation);
+  return work().finally(unlock);
 }
