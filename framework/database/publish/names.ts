@@ -20,3 +20,17 @@ export const DRAFT_SUFFIX = "__tsdbt_draft";
 export function draftOf(target: RelationName): RelationName {
   return { schema: target.schema, identifier: fitName(target.identifier, DRAFT_SUFFIX) };
 }
+
+const ASIDE_MARK = "__tsdbt_old_";
+
+/** A pattern, for Postgres and JavaScript alike, that ends the name of whatever was moved aside. */
+export const ASIDE_PATTERN = `${ASIDE_MARK}[0-9]+$`;
+
+/** The name under which an old table or index waits to be dropped. The oid keeps versions apart. */
+export function asideName(name: string, oid: number): string {
+  return fitName(nameBeforeAside(name), `${ASIDE_MARK}${oid}`);
+}
+
+export function nameBeforeAside(name: string): string {
+  return name.replace(new RegExp(ASIDE_PATTERN), "");
+}
