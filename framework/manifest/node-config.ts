@@ -62,6 +62,8 @@ export interface SeedConfig extends RelationConfig {
   /** Absent unless the user set it. */
   readonly delimiter?: string;
   readonly encoding?: string;
+  /** Lines above the header. */
+  readonly skip_rows?: number;
 }
 
 export interface SnapshotConfig extends RelationConfig {

@@ -14,7 +14,7 @@ const BUILT_IN: Readonly<Record<RelationNode["resourceType"], Loaders>> = {
     incremental: async () => (await import("./incremental/incremental.ts")).incremental,
     materialized_view: async () => (await import("./materialized-view.ts")).materializedView,
   },
-  seed: {},
+  seed: { seed: async () => (await import("./seed/seed.ts")).seed },
   snapshot: { snapshot: async () => (await import("./snapshot/snapshot.ts")).snapshot },
 };
 
