@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { Dispatcher } from "undici";
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../../errors/error.ts";
 import type { Secrets } from "../../errors/secrets.ts";
 import type { Environment } from "../../invocation.ts";

@@ -1,0 +1,102 @@
+import type { Layout } from "../columns/layout.ts";
+import type { Report } from "../open-source.ts";
+import type { Batch } from "../source.ts";
+import { CopyEncoder } from "./copy-encoder.ts";
+import type { Stage } from "./stage.ts";
+
+const ROWS_PER_CHUNK = 128;
+const PROGRESS_EVERY_MS = 500;
+
+export interface Filling {
+  readonly stage: Stage;
+  readonly layout: Layout;
+  readonly batches: AsyncIterable<Batch>;
+  /** The hash for the columns known so far, in history mode. */
+  readonly hash: () => string | undefined;
+  /** Given if the rows may be kept for a later run to resume from. */
+  readonly fingerprint: string | undefined;
+  readonly watermark: string | undefined;
+  readonly expectedRows: number | undefined;
+  /** Rows past this many are not stored. */
+  readonly limit: number;
+  /** Read on past the limit, because only the whole source tells its columns. */
+  readonly readsAll: boolean;
+  readonly report: Report;
+  readonly signal: AbortSignal;
+}
+
+/** Streams batches into the stage, leaving its transaction open. Returns the last watermark. */
+export async function fillStage(filling: Filling): Promise<string | undefined> {
+  const { stage, layout, fingerprint, limit, report, signal } = filling;
+  const batches = filling.batches[Symbol.asyncIterator]();
+  const encoder = new CopyEncoder();
+  const showProgress = progressMeter(filling);
+  let { watermark } = filling;
+  let rows = stage.rows;
+  let batch: Batch | undefined;
+  let cursor: string | undefined;
+  let failure: { readonly error: unknown } | undefined;
+
+  async function nextBatch(): Promise<Batch | undefined> {
+    signal.throwIfAborted();
+    if (rows >= limit && !filling.readsAll) return undefined;
+    const next = await batches.next();
+    return next.done ? undefined : next.value;
+  }
+
+  /** One COPY: up to a checkpoint, a change of columns or the end. */
+  async function* chunks(): AsyncIterable<string> {
+    const columns = layout.loaded;
+    encoder.useColumns(columns);
+    try {
+      while (batch !== undefined && layout.loaded === columns) {
+        const kept = Math.min(batch.rows.length, limit - rows);
+        for (let start = 0; start < kept; start += ROWS_PER_CHUNK) {
+          yield encoder.encode(batch.rows, start, Math.min(start + ROWS_PER_CHUNK, kept));
+        }
+        rows += kept;
+        watermark = batch.watermark ?? watermark;
+        showProgress(rows);
+        cursor = fingerprint === undefined ? undefined : batch.cursor;
+        if (cursor !== undefined) return;
+        batch = await nextBatch();
+      }
+    } catch (error) {
+      // Through the driver, the source's error could come back as one of Postgres's.
+      failure = { error };
+    }
+  }
+
+  try {
+    batch = await nextBatch();
+    const firstRows = stage.rows;
+    while (batch !== undefined) {
+      // Each new hash rewrites the rows so far, so after a late column it waits for the end.
+      const isSettled = stage.rows === firstRows || fingerprint !== undefined;
+      await stage.conform(layout.loaded, isSettled ? filling.hash() : undefined);
+      await stage.copy(chunks());
+      if (failure) throw failure.error;
+      if (fingerprint !== undefined && cursor !== undefined) {
+        await stage.saveCheckpoint({ fingerprint, cursor, watermark });
+        batch = await nextBatch();
+      }
+    }
+  } finally {
+    await batches.return?.();
+  }
+  await stage.conform(layout.loaded, filling.hash());
+  if (encoder.hasReplacedNul) report.warn("Some text held NUL characters, which Postgres cannot store. Each is now U+FFFD.");
+  return watermark;
+}
+
+function progressMeter({ stage, report, expectedRows }: Filling): (rows: number) => void {
+  const [startedMs, firstRows] = [performance.now(), stage.rows];
+  let shownMs = startedMs;
+  return (rows) => {
+    const nowMs = performance.now();
+    if (nowMs - shownMs < PROGRESS_EVERY_MS) return;
+    shownMs = nowMs;
+    const rate = Math.round(((rows - firstRows) * 1000) / (nowMs - startedMs));
+    report.progress({ rows, totalRows: expectedRows, note: `${rate.toLocaleString("en-US")} rows/s` });
+  };
+}
