@@ -64,7 +64,7 @@ export function createHttp(options: HttpOptions): HttpClient {
 
   return {
     text: (request, read) => readText(request, (body, answer) => read(body, responseOf(answer))),
-    json: (request, read) => readText(request, (body, answer) => read(parseJson(body, answer), responseOf(answer))),
+    json: (request, read) => readText(request, (body, answer) => read(jsonOf(body, answer), responseOf(answer))),
     download(request) {
       const condition = request.ifNoneMatch === undefined ? undefined : { "if-none-match": request.ifNoneMatch };
       const acceptStatuses = [...(request.acceptStatuses ?? []), ...(condition ? [304] : [])];
@@ -110,14 +110,18 @@ async function textOf(answer: Answer, maxBytes: number): Promise<string> {
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-function parseJson(body: string, answer: Answer): unknown {
-  if (body === "" && answer.status !== 200) return undefined;
+function jsonOf(body: string, answer: Answer): unknown {
+  return body === "" && answer.status !== 200 ? undefined : parseJson(body, answer.address);
+}
+
+/** For a `read` callback that must see the text first. What is not JSON is asked for again. */
+export function parseJson(body: string, address: string): unknown {
   try {
     return JSON.parse(body);
   } catch {
     // The parser's own message quotes the text, which may hold excluded values.
     const what = /^\s*</.test(body) ? "an HTML page instead of JSON" : "JSON that is cut off or malformed";
-    throw new TransientError(`${answer.address} sent ${what}`);
+    throw new TransientError(`${address} sent ${what}`);
   }
 }
 

@@ -1,4 +1,7 @@
 import type { SourceType } from "../source.ts";
 
 /** By `type:`. Each is loaded on first use, as in `name: async () => (await import("./name.ts")).name`. */
-export const SOURCE_TYPES: Readonly<Record<string, () => Promise<SourceType>>> = {};
+export const SOURCE_TYPES: Readonly<Record<string, () => Promise<SourceType>>> = {
+  arcgis: async () => (await import("./arcgis/arcgis.ts")).arcgis,
+  census: async () => (await import("./census/census.ts")).census,
+};
