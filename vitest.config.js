@@ -5,6 +5,9 @@ export default defineConfig({
     include: ["{framework,project}/**/*.test.ts"],
     globalSetup: "framework/testing/global-setup.ts",
     setupFiles: "framework/testing/file-setup.ts",
+    reporters: ["default", "./framework/testing/needs-server.ts"],
+    // Tests spend much of their time waiting for Postgres or for the command.
+    maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

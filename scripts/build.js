@@ -1,4 +1,5 @@
 // Bundles the command and the library. Libraries are bundled too: Node loads a few chunks much faster than many files.
+import { execSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
 import { createJiti } from "jiti";
@@ -35,3 +36,4 @@ await build({
   plugins: [crsTable],
   logLevel: "warning",
 });
+if (!process.argv.includes("--no-types")) execSync("npx tsc --project tsconfig.types.json", { stdio: "inherit" });

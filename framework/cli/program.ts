@@ -40,7 +40,7 @@ function readVariables(command: Command, flags: readonly Flag[], env: Environmen
 }
 
 /** Puts flags under their main spelling, and moves those before the command's name behind it. */
-function normalize(argv: readonly string[]): string[] {
+function normalize(argv: readonly string[], definitions: readonly CommandDefinition[]): string[] {
   const rest = argv.map((word) => word.replace(/^-[\w-]+(?==|$)/, (flag) => FLAG_SPELLINGS.get(flag) ?? flag));
   const valued = COMMON_FLAGS.filter(({ spec }) => spec.includes("<")).flatMap(({ spec }) => spec.split(/,? /));
   const names: string[] = [];
@@ -51,13 +51,13 @@ function normalize(argv: readonly string[]): string[] {
       continue;
     }
     names.push(word);
-    if (!COMMANDS.some(({ name }) => name.startsWith(`${names.join(" ")} `))) break;
+    if (!definitions.some(({ name }) => name.startsWith(`${names.join(" ")} `))) break;
   }
   return [...names, ...leading, ...rest];
 }
 
 /** Runs one command line and returns its exit code. */
-export async function runCli(argv: readonly string[], host: Host): Promise<number> {
+export async function runCli(argv: readonly string[], host: Host, definitions = COMMANDS): Promise<number> {
   let exitCode: number = EXIT.success;
   const program = new Command("tsdbt")
     .description(manifest.description)
@@ -65,9 +65,9 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ writeOut: (text) => host.stdout.write(text), writeErr: (text) => host.stderr.write(text) });
-  const words = normalize(argv);
+  const words = normalize(argv, definitions);
 
-  for (const definition of COMMANDS) {
+  for (const definition of definitions) {
     const [first = "", second] = definition.name.split(" ");
     const top = program.commands.find((each) => each.name() === first) ?? program.command(first);
     const command = second === undefined ? top : top.command(second);

@@ -21,6 +21,8 @@ function parseUrl(url: string): Readonly<Record<string, string | undefined>> {
     if (!/^postgres(ql)?:\/\//i.test(url)) throw new Error("another scheme");
     // The parser would act on SSL parameters in its own way, so it sees none.
     const [base = "", query] = url.split(/\?(.*)/s);
+    // An unescaped / or # in a password would make the rest of it pass for the database's name.
+    if (/\/\/[^/#]*[/#].*@/.test(base)) throw new Error("an unescaped password");
     const { host, port, user, password, database } = parse(base);
     const parameters = Object.fromEntries(new URLSearchParams(query));
     const sslmode = parameters.ssl === "true" ? "require" : undefined;

@@ -25,7 +25,6 @@ export class Session implements Connection {
   /** When the running call began. */
   busySinceMs: number | undefined;
   readonly #statementNames = new Map<string, string>();
-  #statementCount = 0;
   #lastTurn: Promise<void> = Promise.resolve();
   #ready = true;
   #onReady: (() => void) | undefined;
@@ -138,7 +137,7 @@ export class Session implements Connection {
 
   #statementName(sql: string): string | undefined {
     if (!this.#statementNames.has(sql) && this.#statementNames.size < MAX_PREPARED_STATEMENTS) {
-      this.#statementNames.set(sql, `tsdbt_${++this.#statementCount}`);
+      this.#statementNames.set(sql, `tsdbt_${crypto.randomUUID()}`);
     }
     return this.#statementNames.get(sql);
   }

@@ -10,7 +10,11 @@ export function cleanUpLater(cleanup: Cleanup): void {
     onTestFinished(async () => {
       await cleanup();
     });
-  else afterFile.unshift(cleanup);
+  else cleanUpAfterFile(cleanup);
+}
+
+export function cleanUpAfterFile(cleanup: Cleanup): void {
+  afterFile.unshift(cleanup);
 }
 
 export async function cleanUpFile(): Promise<void> {

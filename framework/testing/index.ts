@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inject, test } from "vitest";
+import { needServer } from "./test-database.ts";
 
 export { cleanUpLater } from "./cleanup.ts";
 export { eventually, type CommandResult } from "./test-command.ts";
@@ -21,4 +22,6 @@ export function sharedPath(path: string): string {
 
 /** For tests that PGlite cannot run: those with two sessions at once, roles, cancelling or killing. */
 export const hasServer = inject("serverUrl") !== undefined;
-export const serverTest = test.skipIf(!hasServer);
+export const serverTest = test.extend<{ server: void }>({
+  server: [({ task: _task }, use) => use(needServer()), { auto: true }],
+});

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
+import type { CommandDefinition } from "../cli/command.ts";
 import type { Environment } from "../invocation.ts";
 import { cleanUpLater } from "./cleanup.ts";
 
@@ -57,9 +58,14 @@ export function spawnCommand(args: readonly string[], cwd: string, env: Environm
 }
 
 /** The same command line from the sources, without the cost of a process. */
-export async function runInProcess(args: readonly string[], cwd: string, env: Environment): Promise<CommandResult> {
+export async function runInProcess(
+  args: readonly string[],
+  cwd: string,
+  env: Environment,
+  definitions?: readonly CommandDefinition[],
+): Promise<CommandResult> {
   const { runCli } = await import("../cli/program.ts");
   const { text, stdout, stderr } = capture();
-  const code = await runCli(args, { cwd, env, stdout, stderr, signal: new AbortController().signal });
+  const code = await runCli(args, { cwd, env, stdout, stderr, signal: new AbortController().signal }, definitions);
   return { code, ...text };
 }

@@ -1,11 +1,12 @@
-import { randomBytes } from "node:crypto";
-import { inject } from "vitest";
+import { inject, TestRunner } from "vitest";
 import type { Connection, Database } from "../database/connection.ts";
 import { openDatabase } from "../database/open-database.ts";
 import type { Target } from "../database/target.ts";
 import type { EngineEvent } from "../events.ts";
 import { createInvocation, type Invocation, type InvocationOptions } from "../invocation.ts";
 import { cleanUpLater } from "./cleanup.ts";
+import { freshDatabaseUrl, uniqueName } from "./fresh-database.ts";
+import { NEEDS_SERVER } from "./needs-server.ts";
 
 export interface TestDatabase {
   readonly url: string;
@@ -21,50 +22,21 @@ export interface TestDatabase {
   createRole(): Promise<{ name: string; url: string }>;
 }
 
-function uniqueName(prefix: string): string {
-  return `${prefix}_${randomBytes(5).toString("hex")}`;
-}
-
-async function withSession<T>(url: string, work: (connection: Connection) => Promise<T>): Promise<T> {
-  const database = openDatabase(
-    { server: { url }, threads: 1 },
-    createInvocation({ command: "test", projectDir: "." }),
-  );
-  return database.withConnection(work).finally(() => database.close());
-}
-
-async function cloneDatabase(serverUrl: string, postgis: boolean): Promise<string> {
-  const name = uniqueName("test");
-  await withSession(`${serverUrl}postgres`, async (admin) => {
-    if (postgis) {
-      await admin.execute("select pg_advisory_lock(1)");
-      if ((await admin.query("select from pg_database where datname = 'with_postgis'")).rowCount === 0) {
-        await admin.execute("create database with_postgis");
-        await withSession(`${serverUrl}with_postgis`, (template) => template.execute("create extension postgis"));
-      }
-      await admin.execute("select pg_advisory_unlock(1)");
-    }
-    await admin.execute(`create database ${name} template ${postgis ? "with_postgis" : "template1"}`);
-  });
-  cleanUpLater(async () => {
-    await withSession(`${serverUrl}postgres`, (admin) => admin.execute(`drop database ${name} with (force)`));
-  });
-  return name;
+/** Skips the running test on PGlite. */
+export function needServer(): void {
+  if (inject("serverUrl") === undefined) TestRunner.getCurrentTest()?.context.skip(NEEDS_SERVER);
 }
 
 /** An empty database that lasts for the test. */
 export async function createDatabase({ postgis = false } = {}): Promise<TestDatabase> {
-  const serverUrl = inject("serverUrl");
-  if (serverUrl === undefined) throw new Error("This test needs a server.");
-  const name = await cloneDatabase(serverUrl, postgis);
-  const url = serverUrl + name;
+  const url = await freshDatabaseUrl(postgis);
   const urlFor = (user: string): string => url.replace("//postgres@", `//${user}@`);
   const target: Target = {
     name: "default",
     profileName: "test",
     origin: "DATABASE_URL",
     server: { url },
-    database: name,
+    database: new URL(url).pathname.slice(1),
     user: "postgres",
     schema: "public",
     schemaPrefix: "",
@@ -98,6 +70,7 @@ export async function createDatabase({ postgis = false } = {}): Promise<TestData
         open({}, user).database.withConnection(lendForGood).catch(reject);
       }),
     async createRole() {
+      needServer();
       const role = uniqueName("role");
       await query(`create role ${role} login`);
       return { name: role, url: urlFor(role) };

@@ -1,3 +1,4 @@
 // Every export of this file is a command.
 
 export * from "./db.ts";
+export * from "./init.ts";
