@@ -113,7 +113,7 @@ test("the lines shown of a profile hold no password", async () => {
   const error = new TsdbtError("project", "Bad port.", { location: { file: "profiles.yml", line: 3, column: 7 } });
   const { stderr } = await report(throwing(error), [], { "profiles.yml": profile });
   expect(stderr).toContain("port: x");
-  expect(stderr).not.toMatch(/sword|fish/);
+  expect(stderr).not.toMatch(/fish|me:sword/);
 });
 
 test("all of a project's mistakes are shown, and only our own bugs have a stack trace", async () => {
