@@ -34,6 +34,13 @@ export class Dict extends HostObject {
     if (entries) for (const [key, value] of entries) this.set(key, value);
   }
 
+  /** From keys and values in turn. */
+  static fromAlternating(items: readonly Value[]): Dict {
+    const dict = new Dict();
+    for (let at = 0; at < items.length; at += 2) dict.set(items[at] ?? null, items[at + 1] ?? null);
+    return dict;
+  }
+
   private storedKey(key: Value): Value {
     if (typeof key === "string") return key;
     const hash = hashOf(key);
@@ -151,5 +158,21 @@ export class PyIterator extends HostObject {
   override iterate(): Iterable<Value> {
     // Without a `return` method, leaving a loop early keeps the rest readable.
     return { [Symbol.iterator]: () => ({ next: () => this.source.next() }) };
+  }
+}
+
+/** A tuple whose items are attributes too. With a `label`, it prints as `label(name=value, ...)`. */
+export class NamedTuple extends Tuple {
+  readonly names: readonly string[];
+  readonly label: string | undefined;
+
+  constructor(fields: Readonly<Record<string, Value>>, label?: string) {
+    super(Object.values(fields));
+    this.names = Object.keys(fields);
+    this.label = label;
+  }
+
+  override getAttribute(name: string): Value | undefined {
+    return this.items[this.names.indexOf(name)];
   }
 }

@@ -27,3 +27,7 @@ export function checkTextLength(length: number): void {
 export function checkItemCount(count: number): void {
   if (count > LIMITS.collectionItems) throw pastLimit("This collection", LIMITS.collectionItems, "items");
 }
+
+export function checkIntegerBits(bits: number): void {
+  if (bits > LIMITS.integerBits) throw pastLimit("This number", LIMITS.integerBits, "bits");
+}

@@ -87,6 +87,11 @@ export class Module extends HostObject {
     this.members = members;
   }
 
+  /** Each function under its own name. */
+  static membersOf(functions: readonly NativeFunction[]): Record<string, Value> {
+    return Object.fromEntries(functions.map((member) => [member.name, member]));
+  }
+
   override getAttribute(name: string): Value | undefined {
     return ownEntry(this.members, name);
   }
@@ -107,4 +112,35 @@ export function expectInt(value: Value, what: string): number {
     throw wrongType(value, `${what} must be int, not ${typeNameOf(value)}`, "Convert it with `| int`.");
   }
   return Number(value);
+}
+
+/** A method, filter or test: a function of the value that it is applied to. */
+export type Method<Self, Result = Value> = (self: Self, given: Arguments, name: string) => Result;
+
+/** Methods by name. One that calls back into templates takes the whole call. */
+export type Methods<Self> = Readonly<Record<string, (self: Self, call: Call, name: string) => Outcome>>;
+
+/** @example const methods: Methods<string> = { zfill: method(["width"], (text, width) => ...) }; */
+export function method<Self, const Names extends readonly string[], Result extends Outcome = Value>(
+  parameters: Names,
+  body: (self: Self, ...values: Bound<Names>) => Result,
+): Method<Self, Result> {
+  return (self, given, name) => body(self, ...bindArguments(name, parameters, given));
+}
+
+/** The method of that name, ready to be called on `self`. */
+export function bindMethod<Self>(methods: Methods<Self>, self: Self, name: string): NativeFunction | undefined {
+  const body = ownEntry(methods, name);
+  return body && new NativeFunction(name, (call) => body(self, call, name));
+}
+
+/** A method that changes its object and, as in Python, gives None. */
+export function mutator<Self, const Names extends readonly string[]>(
+  parameters: Names,
+  change: (self: Self, ...values: Bound<Names>) => unknown,
+): Method<Self> {
+  return method(parameters, (self: Self, ...values: Bound<Names>) => {
+    change(self, ...values);
+    return null;
+  });
 }

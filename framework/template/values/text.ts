@@ -1,4 +1,4 @@
-import { Dict, PySet } from "./collections.ts";
+import { Dict, NamedTuple, PySet } from "./collections.ts";
 import { checkTextLength } from "./limits.ts";
 import { Float, HostObject, Tuple, type Value } from "./value.ts";
 
@@ -10,6 +10,18 @@ export function floatText(value: number): string {
   if (magnitude >= 1e16 || magnitude < 1e-4) return value.toExponential().replace(/(?<=e[+-])(?=\d$)/, "0");
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
+
+/** What each letter after a backslash stands for in Python. */
+export const CHARACTER_ESCAPES: Readonly<Record<string, string>> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+  "\\": "\\",
+};
 
 const NAMED_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\" };
 
@@ -45,6 +57,9 @@ function reprWithin(value: Value, enclosing: readonly Value[]): string {
   const list = (items: readonly Value[]): string => joinText(items.map(show), ", ");
   if (Array.isArray(value)) return `[${list(value)}]`;
   if (value.toRepr) return value.toRepr();
+  if (value instanceof NamedTuple && value.label) {
+    return `${value.label}(${value.items.map((item, at) => `${value.names[at]}=${show(item)}`).join(", ")})`;
+  }
   if (value instanceof Tuple) return `(${list(value.items)}${value.items.length === 1 ? "," : ""})`;
   if (value instanceof PySet) return value.length() === 0 ? "set()" : `{${list(value.iterate())}}`;
   if (!(value instanceof Dict)) return `<${value.typeName} object>`;
@@ -61,4 +76,9 @@ export function toRepr(value: Value): string {
 export function toText(value: Value): string {
   if (typeof value === "string") return value;
   return value instanceof HostObject && value.toText ? value.toText() : toRepr(value);
+}
+
+/** Python's `ascii`. */
+export function toAscii(value: Value): string {
+  return toRepr(value).replace(/[^ -~]/gu, escapeCharacter);
 }

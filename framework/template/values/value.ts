@@ -20,6 +20,8 @@ export type Keywords = ReadonlyMap<string, Value>;
 /** The names that a template can see. Asked at each use, so it may build values lazily. */
 export interface Globals {
   lookup(name: string): Value | undefined;
+  /** For suggestions when a name is undefined. */
+  names?(): Iterable<string>;
 }
 
 /** One call from a template. */
