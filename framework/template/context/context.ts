@@ -49,6 +49,8 @@ export interface Context extends Globals, Variables {
   source(call: SourceCall): Value;
   configure(values: PlainData, location: SourceLocation): void;
   isIncremental(): boolean | Promise<boolean>;
+  /** `dbt.<name>`. */
+  builtIn(name: string): Value | undefined;
   /** The implementation that `adapter.dispatch` picks. */
   dispatch(name: string, namespace: string | null): Value;
 }

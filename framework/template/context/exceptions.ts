@@ -19,7 +19,6 @@ const message = (text: Value = ""): string => toText(text);
 export const EXCEPTIONS = new Module("exceptions", {
   warn: native("warn", ["msg", "node?"], ([text], call) => {
     const { invocation } = contextOf(call);
-    if (invocation.flags.warnError) throw fault(message(text).trim(), "This warning is an error under --warn-error.");
     const problem = new TsdbtError("template", message(text).trim(), { location: call.location() });
     invocation.emit({ kind: "warning", problem });
     return "";

@@ -1,5 +1,6 @@
 import type { Target } from "../../database/target.ts";
 import type { Invocation } from "../../invocation.ts";
+import { DBT_VERSION } from "../../manifest/dbt-version.ts";
 import { isSet } from "../objects/arguments.ts";
 import type { Members } from "../objects/members.ts";
 import { PyDateTime } from "../stdlib/datetime/datetime.ts";
@@ -9,9 +10,6 @@ import { toText } from "../values/text.ts";
 import type { Value } from "../values/value.ts";
 import type { PlainData, Variables } from "./context.ts";
 import { envVarFunction, VarFunction } from "./variables.ts";
-
-/** The release of dbt whose templates these are. Packages branch on it. */
-const DBT_VERSION = "1.11.7";
 
 const METADATA_PREFIX = "DBT_ENV_CUSTOM_ENV_";
 

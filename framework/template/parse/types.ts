@@ -1,6 +1,7 @@
 import type { SourceLocation } from "../../errors/error.ts";
 import type { GenericTest, NodeRelation, RefCall, SourceCall } from "../../manifest/nodes.ts";
-import type { PlainData } from "../settings.ts";
+import type { PlainData } from "../context/context.ts";
+import type { MacroRegistry } from "../macros/registry.ts";
 
 /** What is known of a node before its template has run. */
 export interface ParseSubject {
@@ -30,7 +31,7 @@ export interface TemplateCalls {
   readonly refs: readonly RefCall[];
   readonly sources: readonly SourceCall[];
   readonly configs: readonly ConfigCall[];
-  /** Unique ids of the macros that it called itself. */
+  /** Unique ids of the project's and packages' macros that it reached. */
   readonly macros: readonly string[];
   /** Each var that it or its macros read, with the value; `null` if the var is not set. */
   readonly vars: PlainData;
@@ -40,10 +41,11 @@ export interface TemplateCalls {
 
 /** Runs templates while a project loads. Every method throws a located `TsdbtError` for a user's mistake. */
 export interface TemplateParser {
+  readonly macros: MacroRegistry;
   /** A model, snapshot, analysis, singular test or hook, whose first character is at `location`. */
   parse(subject: ParseSubject, code: string, location?: SourceLocation): TemplateCalls;
   /** The arguments' calls, then the subject's `ref` or `source`, and any `config()` in the test's macro. */
   parseGenericTest(subject: ParseSubject, test: GenericTest): TemplateCalls;
-  /** Calls `generate_<part>_name`, the project's own if it has one. `subject.config` should be final. */
-  generateName(part: "database" | "schema" | "alias", custom: string | null, subject: ParseSubject): string;
+  /** Calls the project's own `generate_<part>_name`, or gives `undefined` if it has none. `subject.config` should be final. */
+  generateName(part: "database" | "schema" | "alias", custom: string | null, subject: ParseSubject): string | undefined;
 }

@@ -1,0 +1,153 @@
+import { type SourceLocation, TsdbtError } from "../../errors/error.ts";
+import type { MacroFile, ProjectSettings } from "../../manifest/project.ts";
+import { type Block, scanBlocks } from "../language/blocks.ts";
+import { defineMacro, type Macro } from "../language/macro.ts";
+
+export interface MacroDefinition {
+  readonly uniqueId: string;
+  /** As dbt names it: `test_x` for a test block, `materialization_x_default` for a materialization. */
+  readonly name: string;
+  readonly packageName: string;
+  readonly originalFilePath: string;
+  readonly location: SourceLocation;
+  /** The whole block. */
+  readonly sql: string;
+  readonly macro: Macro;
+}
+
+/** In the order that `adapter.dispatch` tries them. */
+export const DISPATCH_PREFIXES = ["postgres__", "default__"];
+
+const BUILT_IN_MATERIALIZATIONS = new Set(
+  "table view incremental materialized_view ephemeral seed snapshot test unit".split(" "),
+);
+
+/** The macros of a project and its packages. Built-in macros are not here. */
+export class MacroRegistry {
+  private readonly root: string;
+  private readonly dispatchOrders: ProjectSettings["dispatch"];
+  private readonly packages = new Map<string, Map<string, MacroDefinition>>();
+  private readonly loadErrors: TsdbtError[] = [];
+
+  constructor(settings: ProjectSettings) {
+    this.root = settings.name;
+    this.dispatchOrders = settings.dispatch;
+    for (const name of settings.packages.keys()) this.packages.set(name, new Map());
+    for (const file of settings.macroFiles) {
+      collectError(this.loadErrors, () => {
+        for (const block of scanBlocks(file.source, { file: file.file }, ["macro", "test", "materialization"])) {
+          collectError(this.loadErrors, () => this.add(file, block));
+        }
+      });
+    }
+  }
+
+  private add({ packageName, originalFilePath }: MacroFile, block: Block): void {
+    const { kind, location, text } = block;
+    const macro = defineMacro(block);
+    const name = kind === "macro" ? block.name : `${kind}_${block.name}${kind === "test" ? "" : `_${macro.adapter}`}`;
+    const earlier = this.inPackage(packageName, name)?.location;
+    if (earlier) {
+      throw new TsdbtError("project", `The macro '${name}' is defined twice in ${packageName}.`, {
+        location,
+        hint: `Rename this one, or the one at ${earlier.file}:${earlier.line}.`,
+      });
+    }
+    const uniqueId = `macro.${packageName}.${name}`;
+    const definition = { uniqueId, name, packageName, originalFilePath, location, sql: text, macro };
+    this.packages.get(packageName)?.set(name, definition);
+  }
+
+  /** Every mistake in the macro files. Asking parses all of them. */
+  get errors(): TsdbtError[] {
+    const errors = [...this.loadErrors];
+    for (const { macro } of this.all()) collectError(errors, () => macro.check());
+    return errors;
+  }
+
+  all(): MacroDefinition[] {
+    return [...this.packages.values()].flatMap((macros) => [...macros.values()]);
+  }
+
+  hasPackage(packageName: string): boolean {
+    return this.packages.has(packageName);
+  }
+
+  namesIn(packageName: string): string[] {
+    return [...(this.packages.get(packageName)?.keys() ?? [])];
+  }
+
+  inPackage(packageName: string, name: string): MacroDefinition | undefined {
+    return this.packages.get(packageName)?.get(name);
+  }
+
+  /** What a bare name means in a package's nodes: its own macro, or else the root project's. */
+  visibleFrom(packageName: string, name: string): MacroDefinition | undefined {
+    return this.inPackage(packageName, name) ?? this.inPackage(this.root, name);
+  }
+
+  /** Likewise for a name that may be written `package.name`. */
+  find(dottedName: string, fromPackage: string): MacroDefinition | undefined {
+    const [first = "", second] = dottedName.split(".");
+    return second === undefined ? this.visibleFrom(fromPackage, first) : this.inPackage(first, second);
+  }
+
+  findTest(name: string, fromPackage: string, namespace?: string): MacroDefinition | undefined {
+    return this.find(`${namespace === undefined ? "" : `${namespace}.`}test_${name}`, fromPackage);
+  }
+
+  /** A package's own version of a built-in materialization counts only if the root project calls it, as in dbt. */
+  findMaterialization(name: string): MacroDefinition | undefined {
+    const candidates = BUILT_IN_MATERIALIZATIONS.has(name) ? [this.root] : [...this.packages.keys()];
+    return ["postgres", "default"]
+      .flatMap((adapter) => candidates.map((it) => this.inPackage(it, `materialization_${name}_${adapter}`)))
+      .find((definition) => definition !== undefined);
+  }
+
+  /** The packages that a dispatch searches, where `dbt` stands for the built-ins. `undefined` means bare names. */
+  searchOrder(namespace: string | null): readonly string[] | undefined {
+    if (namespace === null) return undefined;
+    const isKnown = namespace === "dbt" || this.hasPackage(namespace);
+    return this.dispatchOrders.get(namespace) ?? (isKnown ? [this.root, namespace] : undefined);
+  }
+
+  /** Whether a built-in macro is replaced, by its own name or by one that it dispatches to. */
+  overrides(name: string, fromPackage: string): boolean {
+    const implementations = DISPATCH_PREFIXES.map((prefix) => prefix + name);
+    return (
+      this.visibleFrom(fromPackage, name) !== undefined ||
+      (this.searchOrder("dbt") ?? []).some((it) => implementations.some((prefixed) => this.inPackage(it, prefixed)))
+    );
+  }
+
+  /** The unique ids of the macros that this one calls by name, or may reach through `adapter.dispatch`. */
+  dependenciesOf(definition: MacroDefinition): string[] {
+    const { macro, packageName, name } = definition;
+    const called = macro.calledNames();
+    const found = called.map((calledName) => this.find(calledName, packageName));
+    if (called.includes("adapter.dispatch")) {
+      const searched = this.searchOrder(packageName) ?? [];
+      const candidates = searched.flatMap((it) => DISPATCH_PREFIXES.map((prefix) => this.inPackage(it, prefix + name)));
+      found.push(candidates.find((candidate) => candidate !== undefined));
+    }
+    return [...new Set(found.flatMap((it) => it?.uniqueId ?? []))];
+  }
+}
+
+function collectError(errors: TsdbtError[], work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof TsdbtError)) throw error;
+    errors.push(error);
+  }
+}
+
+const registries = new WeakMap<ProjectSettings["macroFiles"], MacroRegistry>();
+
+/** Loading and rendering share one registry, so that each macro is parsed once. */
+export function macrosOf(settings: ProjectSettings): MacroRegistry {
+  const registry = registries.get(settings.macroFiles) ?? new MacroRegistry(settings);
+  registries.set(settings.macroFiles, registry);
+  return registry;
+}

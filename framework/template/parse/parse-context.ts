@@ -1,0 +1,108 @@
+import type { SourceLocation } from "../../errors/error.ts";
+import type { RefCall, SourceCall } from "../../manifest/nodes.ts";
+import { BaseContext, type Workspace } from "../context/base-context.ts";
+import type { PlainData } from "../context/context.ts";
+import type { MacroDefinition } from "../macros/registry.ts";
+import type { Members } from "../objects/members.ts";
+import { Relation } from "../objects/relation.ts";
+import { Dict } from "../values/collections.ts";
+import { fromPlain } from "../values/plain.ts";
+import type { Value } from "../values/value.ts";
+import type { ConfigCall, ParseSubject } from "./types.ts";
+
+/** `model`, with as much as is known of it. */
+function describe(subject: ParseSubject): Value {
+  const { relation, config = {} } = subject;
+  return fromPlain({
+    unique_id: subject.uniqueId,
+    name: subject.name,
+    resource_type: subject.resourceType,
+    package_name: subject.packageName,
+    fqn: subject.fqn,
+    path: subject.path,
+    original_file_path: subject.originalFilePath,
+    database: relation.database,
+    schema: relation.schema,
+    alias: relation.identifier,
+    identifier: relation.identifier,
+    version: subject.version ?? null,
+    tags: subject.tags ?? config.tags ?? [],
+    meta: config.meta ?? {},
+    config: { tags: [], meta: {}, ...config },
+    unrendered_config: config,
+    description: "",
+    columns: {},
+    refs: [],
+    sources: [],
+    depends_on: { macros: [], nodes: [] },
+  });
+}
+
+const PARSE_NAMES: Members<ParseContext> = {
+  this: ({ subject }) => (subject.resourceType === "operation" ? null : new Relation(subject.relation)),
+  model: ({ subject }) => describe(subject),
+  database: ({ subject }) => subject.relation.database,
+  schema: ({ subject }) => subject.relation.schema,
+  graph: () => new Dict(),
+  selected_resources: () => [],
+  sql: () => null,
+  compiled_code: () => null,
+  defer_relation: () => null,
+};
+
+/** A rendering with `execute` false, which records what the template asks for. */
+export class ParseContext extends BaseContext {
+  readonly subject: ParseSubject;
+  readonly session = undefined;
+  readonly config: PlainData | undefined;
+  readonly isMissingVarNone: boolean;
+  protected readonly ownNames = PARSE_NAMES;
+  readonly calls = {
+    refs: [] as RefCall[],
+    sources: [] as SourceCall[],
+    configs: [] as ConfigCall[],
+    macros: [] as string[],
+    vars: {} as Record<string, unknown>,
+    envVars: {} as Record<string, string | null>,
+  };
+
+  /** A naming macro runs once, so it cannot put off reading config or vars. */
+  constructor(workspace: Workspace, subject: ParseSubject, isNaming = false) {
+    super(workspace, subject.packageName);
+    this.subject = subject;
+    this.config = isNaming ? (subject.config ?? {}) : undefined;
+    this.isMissingVarNone = !isNaming;
+  }
+
+  // Other nodes have no names yet, so as in dbt `ref` and `source` give the node's own.
+  ref(call: RefCall): Value {
+    this.calls.refs.push(call);
+    return new Relation(this.subject.relation);
+  }
+
+  source(call: SourceCall): Value {
+    this.calls.sources.push(call);
+    return new Relation(this.subject.relation);
+  }
+
+  configure(values: PlainData, location: SourceLocation): void {
+    this.calls.configs.push({ values, location });
+  }
+
+  isIncremental(): boolean {
+    return false;
+  }
+
+  noteVar(name: string, value: unknown): void {
+    this.calls.vars[name] = value;
+  }
+
+  noteEnvVar(name: string, value: string | null): void {
+    this.calls.envVars[name] = value;
+  }
+
+  protected override use(definition: MacroDefinition): Value {
+    if (!this.calls.macros.includes(definition.uniqueId)) this.calls.macros.push(definition.uniqueId);
+    return definition.macro;
+  }
+}
