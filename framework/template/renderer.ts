@@ -1,3 +1,4 @@
+import type { TestQuery } from "../build/tests/test-query.ts";
 import type { Connection } from "../database/connection.ts";
 import type { SourceLocation } from "../errors/error.ts";
 import type { Hook } from "../manifest/node-config.ts";
@@ -9,6 +10,8 @@ export interface CompiledSql {
   readonly sql: string;
   /** The place in the user's template that produced `sql[offset]`. */
   locate(offset: number): SourceLocation;
+  /** Set for a built-in generic test that can share a scan with others. */
+  readonly probe?: TestQuery["probe"];
 }
 
 /** What differs between two renderings of one node. */

@@ -126,7 +126,10 @@ const MEMBERS: Members<Context> = {
     ["sql", "auto_begin?", "fetch?", "limit?"],
     () => new Tuple([new Response(""), new ResultTable()]),
     async (session, [sql, autoBegin, fetch, limit]) => {
-      const [response, table] = await execute(session, toText(sql), { autoBegin: isSet(autoBegin), fetch: isSet(fetch) });
+      const [response, table] = await execute(session, toText(sql), {
+        autoBegin: isSet(autoBegin),
+        fetch: isSet(fetch),
+      });
       return new Tuple([response, typeof limit === "number" ? table.withRows(table.cells.slice(0, limit)) : table]);
     },
   ),

@@ -52,7 +52,13 @@ export async function listRelations(session: Session, database: string | null, s
   const rows = await relationsLike(session, schema, null);
   return rows.map(
     (row) =>
-      new Relation({ database, schema: row.schema, identifier: row.identifier, type: typeOf(row), quoting: EVERY_PART }),
+      new Relation({
+        database,
+        schema: row.schema,
+        identifier: row.identifier,
+        type: typeOf(row),
+        quoting: EVERY_PART,
+      }),
   );
 }
 

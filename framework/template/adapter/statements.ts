@@ -40,7 +40,12 @@ function explain(error: QueryError, { compiled }: Session): TsdbtError {
   const { sql, offset, message, hint, details } = error;
   const start = compiled?.sql ? sql.indexOf(compiled.sql) : -1;
   if (compiled && start !== -1 && offset !== undefined && offset >= start && offset < start + compiled.sql.length) {
-    return new TsdbtError("database", message, { hint, details, location: compiled.locate(offset - start), cause: error });
+    return new TsdbtError("database", message, {
+      hint,
+      details,
+      location: compiled.locate(offset - start),
+      cause: error,
+    });
   }
   const from = offset === undefined ? sql.trimStart() : sql.slice(sql.lastIndexOf("\n", offset - 1) + 1);
   const line = from.split("\n", 1).join("").trim().slice(0, 200);

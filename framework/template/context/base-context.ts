@@ -100,8 +100,10 @@ export abstract class BaseContext extends Namespace implements Context {
     const searched = order ?? [...new Set([this.packageName, this.settings.name]), "dbt"];
     throw fault(
       `adapter.dispatch found neither postgres__${name} nor default__${name} in ${searched.join(", ")}`,
-      didYouMean(`default__${name}`, searched.flatMap((it) => this.macros.namesIn(it))) ??
-        "Define one of them, or pass the package that does as macro_namespace.",
+      didYouMean(
+        `default__${name}`,
+        searched.flatMap((it) => this.macros.namesIn(it)),
+      ) ?? "Define one of them, or pass the package that does as macro_namespace.",
     );
   }
 

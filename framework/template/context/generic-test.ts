@@ -38,7 +38,8 @@ function* subjectRelation({ subject }: GenericTest, context: BaseContext, locati
     return "sourceName" in call ? context.source(call) : context.ref(call);
   }
   const args = isSource ? [subject.sourceName, subject.tableName] : [subject.package ?? [], subject.name].flat();
-  const kwargs = isSource || subject.version === undefined ? NO_KEYWORDS : new Map([["version", fromPlain(subject.version)]]);
+  const kwargs =
+    isSource || subject.version === undefined ? NO_KEYWORDS : new Map([["version", fromPlain(subject.version)]]);
   return yield* callValue(context.lookup(override.name) ?? null, args, kwargs, context, location);
 }
 
@@ -52,18 +53,26 @@ function unknownTest({ name, namespace }: GenericTest, { macros }: BaseContext, 
       ? `The package ${namespace} is not installed. Add it to packages.yml and run \`tsdbt deps\`.`
       : (didYouMean(name, [...GENERIC_TESTS.keys(), ...defined.map((macro) => macro.name.slice("test_".length))]) ??
         `Define it with {% test ${name}(model, column_name) %}.`);
-  return new TsdbtError("template", `There is no test named '${namespace ? `${namespace}.` : ""}${name}'`, { location, hint });
+  return new TsdbtError("template", `There is no test named '${namespace ? `${namespace}.` : ""}${name}'`, {
+    location,
+    hint,
+  });
 }
 
 /** The built-in test that this is, if nothing in the project changes how it renders. */
 function unchangedBuiltIn(test: GenericTest, { macros, packageName }: BaseContext): BuiltInTest | undefined {
   if (test.namespace !== undefined) return undefined;
-  const isChanged = macros.overrides(`test_${test.name}`, packageName) || macros.overrides("get_where_subquery", packageName);
+  const isChanged =
+    macros.overrides(`test_${test.name}`, packageName) || macros.overrides("get_where_subquery", packageName);
   return isChanged ? undefined : GENERIC_TESTS.get(test.name);
 }
 
 /** Renders a generic test's arguments and then its query, which is empty while the project loads. */
-export function* renderGenericTest(test: GenericTest, context: BaseContext, location: SourceLocation): Steps<TestQuery> {
+export function* renderGenericTest(
+  test: GenericTest,
+  context: BaseContext,
+  location: SourceLocation,
+): Steps<TestQuery> {
   const kwargs = new Map<string, Value>();
   for (const [name, data] of Object.entries(test.arguments)) {
     const value = fromPlain(data);
@@ -74,7 +83,11 @@ export function* renderGenericTest(test: GenericTest, context: BaseContext, loca
   const builtIn = unchangedBuiltIn(test, context);
   if (builtIn) {
     try {
-      const args = bindArguments(test.name, builtIn.parameters.map((name) => `${name}?` as const), { args: [], kwargs });
+      const args = bindArguments(
+        test.name,
+        builtIn.parameters.map((name) => `${name}?` as const),
+        { args: [], kwargs },
+      );
       if (context.session === undefined) return { failingRows: "" };
       return builtInTestQuery(builtIn, context, { model: filtered(context, relation), relation }, args);
     } catch (error) {
@@ -85,6 +98,9 @@ export function* renderGenericTest(test: GenericTest, context: BaseContext, loca
   const macroName = `test_${test.name}`;
   const macro = test.namespace === undefined ? context.lookup(macroName) : context.inPackage(test.namespace, macroName);
   if (macro === undefined) throw unknownTest(test, context, location);
-  kwargs.set("model", yield* callValue(context.lookup("get_where_subquery") ?? null, [relation], NO_KEYWORDS, context, location));
+  kwargs.set(
+    "model",
+    yield* callValue(context.lookup("get_where_subquery") ?? null, [relation], NO_KEYWORDS, context, location),
+  );
   return { failingRows: toText(yield* callValue(macro, [], kwargs, context, location)) };
 }

@@ -13,7 +13,12 @@ export class NamedSequence extends HostObject {
   readonly names: readonly string[] | undefined;
   private readonly extras: Members<NamedSequence>;
 
-  constructor(typeName: string, items: readonly Value[], names?: readonly string[], extras: Members<NamedSequence> = {}) {
+  constructor(
+    typeName: string,
+    items: readonly Value[],
+    names?: readonly string[],
+    extras: Members<NamedSequence> = {},
+  ) {
     super();
     this.typeName = typeName;
     this.items = items;

@@ -43,7 +43,10 @@ export class ResultTable extends HostObject {
   }
 
   override toText(): string {
-    return tableText(["column", "data_type"], this.columns.map(({ name, type }) => [name, type]));
+    return tableText(
+      ["column", "data_type"],
+      this.columns.map(({ name, type }) => [name, type]),
+    );
   }
 
   byColumn(): NamedSequence {
@@ -170,10 +173,15 @@ const MEMBERS: Members<ResultTable> = {
       const groups = table.groups(key);
       const tables = groups.map(([, group]) => group);
       const byKey = new Dict(groups);
-      return new NamedSequence("TableSet", tables, groups.map(([value]) => toText(value)), {
-        keys: method("keys", () => new Tuple([...byKey.keys()])),
-        items: method("items", () => new Tuple(groups.map((pair) => new Tuple(pair)))),
-      });
+      return new NamedSequence(
+        "TableSet",
+        tables,
+        groups.map(([value]) => toText(value)),
+        {
+          keys: method("keys", () => new Tuple([...byKey.keys()])),
+          items: method("items", () => new Tuple(groups.map((pair) => new Tuple(pair)))),
+        },
+      );
     }),
   where: (table) =>
     native("where", ["test"], function* ([test], call) {

@@ -35,7 +35,9 @@ export function tableText(
   return lines
     .toSpliced(1, 0, rule)
     .map((line) => {
-      const cells = layout.map(({ width, isNumeric }, index) => line[index]?.[isNumeric ? "padStart" : "padEnd"](width));
+      const cells = layout.map(({ width, isNumeric }, index) =>
+        line[index]?.[isNumeric ? "padStart" : "padEnd"](width),
+      );
       return `| ${cells.join(" | ")} |`;
     })
     .join("\n");

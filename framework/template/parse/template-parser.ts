@@ -1,11 +1,12 @@
 import type { Invocation } from "../../invocation.ts";
 import type { ProjectSettings } from "../../manifest/project.ts";
 import { renderGenericTest } from "../context/generic-test.ts";
-import { callValue, hasJinja, parseTemplate } from "../language/template.ts";
+import { callValue, hasJinja } from "../language/template.ts";
 import { macrosOf } from "../macros/registry.ts";
 import { NO_KEYWORDS } from "../values/native.ts";
 import { runSync } from "../values/steps.ts";
 import { toText } from "../values/text.ts";
+import { nodeTemplate } from "./node-template.ts";
 import { ParseContext } from "./parse-context.ts";
 import type { TemplateParser } from "./types.ts";
 
@@ -16,7 +17,7 @@ export function createTemplateParser(settings: ProjectSettings, invocation: Invo
     macros,
     parse(subject, code, location = subject.location) {
       const context = new ParseContext(workspace, subject);
-      if (hasJinja(code)) runSync(parseTemplate(code, location).render(context, { lenient: true }));
+      if (hasJinja(code)) runSync(nodeTemplate(macros, code, location).render(context, { lenient: true }));
       return context.calls;
     },
     parseGenericTest(subject, test) {

@@ -19,7 +19,8 @@ export function importData(data: unknown): Value {
     return fromPlain(data);
   }
   const { $relation, $column } = data as Marked;
-  if ($relation) return new Relation({ database: null, schema: null, identifier: null, quoting: EVERY_PART, ...$relation });
+  if ($relation)
+    return new Relation({ database: null, schema: null, identifier: null, quoting: EVERY_PART, ...$relation });
   if ($column) return Column.ofType($column.name, $column.type);
   const entries = Object.entries(data as PlainData).filter(([, item]) => item !== undefined);
   return new Dict(entries.map(([key, item]) => [key, importData(item)]));

@@ -14,7 +14,7 @@ function nextToken(text: string, from: number): number {
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
     if (token[0].length === 1) return token.index;
     marks.lastIndex = tokens.lastIndex;
-    for (let depth = token[0] === "/*" ? 1 : 0; depth > 0; ) {
+    for (let depth = token[0] === "/*" ? 1 : 0; depth > 0;) {
       const mark = marks.exec(text);
       if (mark === null) return text.length;
       depth += mark[0] === "/*" ? 1 : -1;
@@ -36,12 +36,19 @@ export function injectCtes(query: CompiledSql, ctes: readonly Cte[]): CompiledSq
   if (ctes.length === 0) return query;
   const text = query.sql;
   const afterWith = skipKeyword(text, 0, "with");
-  const split = afterWith === undefined ? Math.max(text.search(/\S/), 0) : (skipKeyword(text, afterWith, "recursive") ?? afterWith);
+  const split =
+    afterWith === undefined ? Math.max(text.search(/\S/), 0) : (skipKeyword(text, afterWith, "recursive") ?? afterWith);
   const part = (start: number, end?: number): TracedSql => ({
     sql: text.slice(start, end),
     locate: (offset) => query.locate(start + Math.max(offset, 0)),
   });
-  const list = joinSql(ctes.map(({ name, body }) => sql` ${name} as (\n${body}\n)`), ",");
-  const whole = afterWith === undefined ? sql`${part(0, split)}with${list} ${part(split)}` : sql`${part(0, split)}${list},${part(split)}`;
+  const list = joinSql(
+    ctes.map(({ name, body }) => sql` ${name} as (\n${body}\n)`),
+    ",",
+  );
+  const whole =
+    afterWith === undefined
+      ? sql`${part(0, split)}with${list} ${part(split)}`
+      : sql`${part(0, split)}${list},${part(split)}`;
   return { sql: whole.sql, locate: (offset) => whole.locate(offset) ?? query.locate(0) };
 }

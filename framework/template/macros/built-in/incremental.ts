@@ -33,7 +33,11 @@ function insertSql(target: Value, source: Value, columns: Value): string {
 function strategy(macro: string, keys: readonly string[], define = dispatched): BuiltInMacro {
   return define(["arg_dict"], ([given], call) => {
     const entries = new Map(entriesOf(given));
-    return callByName(call, macro, keys.map((key) => entries.get(key) ?? null));
+    return callByName(
+      call,
+      macro,
+      keys.map((key) => entries.get(key) ?? null),
+    );
   });
 }
 
@@ -127,7 +131,11 @@ export const INCREMENTAL_MACROS: BuiltInMacros = {
       const syncsAll = mode === "sync_all_columns";
       if (!syncsAll && mode !== "append_new_columns") return "";
       const removed = syncsAll ? (changes.target_not_in_source ?? null) : null;
-      yield* callByName(call, "alter_relation_add_remove_columns", [target, changes.source_not_in_target ?? null, removed]);
+      yield* callByName(call, "alter_relation_add_remove_columns", [
+        target,
+        changes.source_not_in_target ?? null,
+        removed,
+      ]);
       for (const change of syncsAll ? toList(changes.new_target_types ?? []) : []) {
         const { column_name: name = null, new_type: type = null } = Object.fromEntries(entriesOf(change));
         yield* callByName(call, "alter_column_type", [target, name, type]);
@@ -142,7 +150,10 @@ export const INCREMENTAL_MACROS: BuiltInMacros = {
       const found = yield* callByName(call, "check_for_schema_changes", [source, target]);
       const { schema_changed: isChanged, source_columns: columns = [] } = Object.fromEntries(entriesOf(found));
       if (isSet(isChanged) && mode === "fail") {
-        throw fault(print`The model's columns differ from those of ${target}`, "Run with --full-refresh, or change on_schema_change.");
+        throw fault(
+          print`The model's columns differ from those of ${target}`,
+          "Run with --full-refresh, or change on_schema_change.",
+        );
       }
       if (isSet(isChanged)) yield* callByName(call, "sync_column_schemas", [mode, target, found]);
       return columns;

@@ -50,7 +50,8 @@ function create(call: Call, kind: string, relation: Value, sql: Value): string {
 
 const dropSql = (kind: string, relation: Value): string => `drop ${kind} if exists ${nameOf(relation)} cascade`;
 const dropping = (kind: string): BuiltInMacro => forPostgres(["relation"], ([relation]) => dropSql(kind, relation));
-const schemaOf = (relation: Value): string => expectRelation(relation).with({ database: null, identifier: null }).render();
+const schemaOf = (relation: Value): string =>
+  expectRelation(relation).with({ database: null, identifier: null }).render();
 
 const loadRelation = plain(["relation"], ([relation], call) =>
   withSession(call, null, (session) => findRelation(session, expectRelation(relation))),
@@ -90,7 +91,8 @@ export const RELATION_MACROS: BuiltInMacros = {
   ),
   make_temp_relation: forPostgres(
     ["base_relation", "suffix?"],
-    ([base, suffix = "__dbt_tmp"]) => suffixed(base, print`${suffix}${++temporaryCount}`).with({ database: null, schema: null }),
+    ([base, suffix = "__dbt_tmp"]) =>
+      suffixed(base, print`${suffix}${++temporaryCount}`).with({ database: null, schema: null }),
     { suffix: "__dbt_tmp" },
   ),
   make_backup_relation: forPostgres(
@@ -121,7 +123,9 @@ export const RELATION_MACROS: BuiltInMacros = {
   get_drop_sql: dispatched(["relation"], ([relation]) => dropSql(kindOf(expectRelation(relation)), relation)),
   drop_relation: dispatched(["relation"], ([relation], call) =>
     withSession(call, "", function* (session) {
-      const typed = expectRelation(relation).fields.type ? relation : yield* callByName(call, "load_relation", [relation]);
+      const typed = expectRelation(relation).fields.type
+        ? relation
+        : yield* callByName(call, "load_relation", [relation]);
       if (typed !== null) yield* wait(runSql(session, toText(yield* callByName(call, "get_drop_sql", [typed]))));
       return "";
     }),
@@ -145,7 +149,10 @@ export const RELATION_MACROS: BuiltInMacros = {
   ),
   alter_column_type: dispatched(["relation", "column_name", "new_column_type"], ([relation, name, type], call) => {
     const column = quoteIdentifier(toText(name));
-    return run(call, print`alter table ${nameOf(relation)} alter column ${column} type ${type} using ${column}::${type}`);
+    return run(
+      call,
+      print`alter table ${nameOf(relation)} alter column ${column} type ${type} using ${column}::${type}`,
+    );
   }),
   alter_relation_add_remove_columns: dispatched(
     ["relation", "add_columns?", "remove_columns?"],

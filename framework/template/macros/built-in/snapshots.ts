@@ -15,7 +15,9 @@ export const SNAPSHOT_MACROS: BuiltInMacros = {
       const setting = (name: string): Value => configValue(contextOf(call).config, name) ?? null;
       const [key, updatedAt] = [setting("unique_key"), setting("updated_at")];
       const validFrom = new Map(entriesOf(setting("snapshot_meta_column_names"))).get("dbt_valid_from");
-      const hardDeletes = isSet(setting("invalidate_hard_deletes")) ? "invalidate" : (setting("hard_deletes") ?? "ignore");
+      const hardDeletes = isSet(setting("invalidate_hard_deletes"))
+        ? "invalidate"
+        : (setting("hard_deletes") ?? "ignore");
       return fromPlain({
         unique_key: key,
         updated_at: updatedAt,

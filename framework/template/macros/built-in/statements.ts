@@ -56,7 +56,9 @@ export const STATEMENT_MACROS: BuiltInMacros = {
     withSession(call, [], (session) => columnsOfQuery(session, withoutRows(...values))),
   ),
   get_columns_in_query: dispatched(["select_sql"], ([select], call) =>
-    withSession(call, [], async (session) => (await runSql(session, withoutRows(select))).fields.map(({ name }) => name)),
+    withSession(call, [], async (session) =>
+      (await runSql(session, withoutRows(select))).fields.map(({ name }) => name),
+    ),
   ),
   get_limit_subquery_sql: plain(["sql", "limit"], ([sql, limit]) =>
     isAbsent(limit) ? sql : print`${sql}\nlimit ${limit}`,

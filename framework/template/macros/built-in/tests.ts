@@ -20,7 +20,9 @@ function printed(value: Value): unknown {
 /** A tested relation with the test's `where` applied. */
 export function filtered({ config }: Context, relation: Value): Value {
   const where = config?.where;
-  return typeof where === "string" && where !== "" ? print`(select * from ${relation} where ${where}) dbt_subquery` : relation;
+  return typeof where === "string" && where !== ""
+    ? print`(select * from ${relation} where ${where}) dbt_subquery`
+    : relation;
 }
 
 export function builtInTestQuery(
