@@ -74,7 +74,11 @@ async function readTable(node: SourceNode, problems: Problems): Promise<ExtractT
   const { key, exclude, mode = key.length > 0 ? "history" : "replace" } = shared;
   if ((mode === "history") !== key.length > 0) {
     const message = mode === "history" ? "Mode history needs a `key`." : `Mode ${mode} takes no \`key\`.`;
-    problems.error(message, locate(["mode"]), "A `key` keeps history. Without one, a table is replaced or appended to.");
+    problems.error(
+      message,
+      locate(["mode"]),
+      "A `key` keeps history. Without one, a table is replaced or appended to.",
+    );
   }
   const { schema, identifier } = node.relation;
   if (Buffer.byteLength(identifier) > MAX_IDENTIFIER_BYTES) {

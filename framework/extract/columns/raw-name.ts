@@ -15,6 +15,7 @@ export function plainName(publisherName: string): string {
 export function freeName(name: string, taken: ReadonlySet<string>): string {
   for (let number = 1; ; number++) {
     const candidate = fitName(name, number === 1 ? "" : `_${number}`);
-    if (!taken.has(candidate) && !OUR_COLUMNS.includes(candidate) && !SYSTEM_COLUMNS.includes(candidate)) return candidate;
+    if (!taken.has(candidate) && !OUR_COLUMNS.includes(candidate) && !SYSTEM_COLUMNS.includes(candidate))
+      return candidate;
   }
 }

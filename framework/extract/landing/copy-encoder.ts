@@ -14,7 +14,9 @@ function textOf(value: Value): string {
 }
 
 function arrayText(items: readonly Cell[]): string {
-  const quoted = items.map((item) => ((item ?? null) === null ? "NULL" : `"${textOf(item as Value).replace(/["\\]/g, "\\$&")}"`));
+  const quoted = items.map((item) =>
+    (item ?? null) === null ? "NULL" : `"${textOf(item as Value).replace(/["\\]/g, "\\$&")}"`,
+  );
   return `{${quoted.join(",")}}`;
 }
 

@@ -85,7 +85,8 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
     await batches.return?.();
   }
   await stage.conform(layout.loaded, filling.hash());
-  if (encoder.hasReplacedNul) report.warn("Some text held NUL characters, which Postgres cannot store. Each is now U+FFFD.");
+  if (encoder.hasReplacedNul)
+    report.warn("Some text held NUL characters, which Postgres cannot store. Each is now U+FFFD.");
   return watermark;
 }
 

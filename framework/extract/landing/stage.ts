@@ -45,7 +45,11 @@ export class Stage {
   }
 
   /** Goes on from an earlier run's pages, if they came from the very same data. */
-  async resume(fingerprint: string, columns: readonly SnapshotColumn[], hash?: string): Promise<Checkpoint | undefined> {
+  async resume(
+    fingerprint: string,
+    columns: readonly SnapshotColumn[],
+    hash?: string,
+  ): Promise<Checkpoint | undefined> {
     const { rows } = await this.#connection.query<{ comment: string | null }>(
       "select obj_description(to_regclass($1), 'pg_class') as comment",
       [this.name],
@@ -101,7 +105,9 @@ export class Stage {
   /** Losing the last commit in a crash costs only a page, so it does not wait for the disk. */
   async saveCheckpoint(checkpoint: Omit<Checkpoint, "rows">): Promise<void> {
     const comment = quoteLiteral(JSON.stringify({ ...checkpoint, rows: this.rows }));
-    await this.#connection.execute(`comment on table ${this.name} is ${comment}; set local synchronous_commit = off; commit`);
+    await this.#connection.execute(
+      `comment on table ${this.name} is ${comment}; set local synchronous_commit = off; commit`,
+    );
     this.#isFresh = false;
   }
 

@@ -26,7 +26,12 @@ export class LoadEntry {
   }
 
   /** Logged before any work, so that a run that is killed leaves a trace. The next run then marks it. */
-  static async start(connection: Connection, state: State, table: ExtractTable, invocationId: string): Promise<LoadEntry> {
+  static async start(
+    connection: Connection,
+    state: State,
+    table: ExtractTable,
+    invocationId: string,
+  ): Promise<LoadEntry> {
     const { rows } = await connection.query<{ id: string }>(
       `with killed as (
          update ${state.table(LOADS)} set status = 'interrupted'

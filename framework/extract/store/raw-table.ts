@@ -132,7 +132,8 @@ export async function standingProof(
   const proof = raw.isOurs ? raw.state?.proof : undefined;
   if (proof?.configHash !== table.configHash) return undefined;
   const stored = new Set(raw.columns.map((column) => column.name));
-  if (raw.state?.snapshot.columns.some(({ status, rawName }) => status === "loaded" && !stored.has(rawName))) return undefined;
+  if (raw.state?.snapshot.columns.some(({ status, rawName }) => status === "loaded" && !stored.has(rawName)))
+    return undefined;
   if ((await countRows(connection, quoteRelation(table.relation))) !== proof.rowCount) return undefined;
   const { editedAt, tag } = proof;
   const isDated = editedAt !== undefined || tag !== undefined;

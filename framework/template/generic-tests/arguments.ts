@@ -1,4 +1,6 @@
 import { TsdbtError } from "../../errors/error.ts";
+import { fromPlain } from "../values/plain.ts";
+import { toText } from "../values/text.ts";
 import type { TestArguments } from "./generic-test.ts";
 
 export function badArgument(name: string, wanted: string, example: string): TsdbtError {
@@ -9,11 +11,6 @@ export function badArgument(name: string, wanted: string, example: string): Tsdb
 
 export function isGiven(value: unknown): boolean {
   return value !== undefined && value !== null;
-}
-
-export function listOf(value: unknown): unknown[] {
-  if (Array.isArray(value)) return value;
-  return isGiven(value) ? [value] : [];
 }
 
 /** A column, expression or relation: SQL that goes in as written. */
@@ -29,7 +26,8 @@ export function columnOf(args: TestArguments): string {
 
 /** Takes text too, which is what `"{{ var('srid') }}"` renders to. */
 export function numberArgument(value: unknown, name: string, example: string): number {
-  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
-  if (typeof number !== "number" || !Number.isFinite(number)) throw badArgument(name, "a number", example);
+  const text = toText(fromPlain(value)).trim();
+  const number = text === "" ? Number.NaN : Number(text);
+  if (!Number.isFinite(number)) throw badArgument(name, "a number", example);
   return number;
 }

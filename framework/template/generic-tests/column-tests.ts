@@ -1,4 +1,7 @@
 import { quoteLiteral } from "../../database/quote.ts";
+import { isDict } from "../../manifest/plain-data.ts";
+import { fromPlain } from "../values/plain.ts";
+import { toText } from "../values/text.ts";
 import { badArgument, columnOf, sqlArgument } from "./arguments.ts";
 import { anyRow, type BuiltInTest, rowsWhere } from "./generic-test.ts";
 
@@ -27,10 +30,8 @@ export const notNull: BuiltInTest = {
 
 /** A YAML value as a template would print it. */
 function printValue(value: unknown): string {
-  if (value === null) return "None";
-  if (typeof value === "boolean") return value ? "True" : "False";
-  if (typeof value === "string" || typeof value === "number" || typeof value === "bigint") return String(value);
-  throw badArgument("values", "a list of single values", "[open, closed]");
+  if (Array.isArray(value) || isDict(value)) throw badArgument("values", "a list of single values", "[open, closed]");
+  return toText(fromPlain(value));
 }
 
 /** dbt escapes nothing, so its users double their apostrophes by hand. Both spellings work. */

@@ -1,5 +1,6 @@
 import { quoteLiteral } from "../../database/quote.ts";
-import { badArgument, columnOf, isGiven, listOf, numberArgument, sqlArgument } from "./arguments.ts";
+import { listOf } from "../../manifest/plain-data.ts";
+import { badArgument, columnOf, isGiven, numberArgument, sqlArgument } from "./arguments.ts";
 import { type BuiltInTest, rowsWhere, type TestArguments } from "./generic-test.ts";
 
 /** The cast admits geography, and costs a geometry column nothing, its index included. */

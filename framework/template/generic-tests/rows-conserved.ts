@@ -1,4 +1,5 @@
-import { badArgument, isGiven, listOf, sqlArgument } from "./arguments.ts";
+import { listOf } from "../../manifest/plain-data.ts";
+import { badArgument, isGiven, sqlArgument } from "./arguments.ts";
 import type { BuiltInTest, TestArguments } from "./generic-test.ts";
 
 const EXAMPLE = `[ref('kept'), {relation: "source('city', 'permits')", where: "_valid_to is null"}]`;

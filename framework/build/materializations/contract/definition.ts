@@ -1,4 +1,5 @@
 import { quoteIdentifier, quoteRelation } from "../../../database/quote.ts";
+import { storedRelation } from "../../../database/stored-name.ts";
 import type { ColumnDoc, Constraint } from "../../../manifest/nodes.ts";
 import type { Job } from "../materialization.ts";
 import { refusal } from "../steps.ts";
@@ -22,9 +23,7 @@ function referenced(job: Job, { toId, toColumns = [], expression }: Constraint):
   if (toId === job.node.uniqueId) return quoteRelation(job.draft) + columns;
   const parent = job.project.nodes.get(toId);
   if (parent === undefined || !("relation" in parent)) return undefined;
-  const { schema, identifier, quoting } = job.scope.redirect?.(toId)?.relation ?? parent.relation;
-  const part = (name: string, quoted: boolean): string => (quoted ? quoteIdentifier(name) : name);
-  return `${part(schema, quoting.schema)}.${part(identifier, quoting.identifier)}${columns}`;
+  return quoteRelation(storedRelation(job.scope.redirect?.(toId)?.relation ?? parent.relation)) + columns;
 }
 
 /** `columns` is empty on a column, and the parenthesized list on the table. */

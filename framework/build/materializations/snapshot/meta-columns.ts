@@ -19,8 +19,3 @@ export function metaColumnsOf({ snapshot_meta_column_names: names }: SnapshotCon
     isDeleted: named("dbt_is_deleted"),
   };
 }
-
-/** The name that the catalog holds for an identifier in SQL. */
-export function storedName(identifier: string): string {
-  return identifier.startsWith('"') ? identifier.slice(1, -1).replaceAll('""', '"') : identifier.toLowerCase();
-}

@@ -1,4 +1,5 @@
 import { quoteRelation } from "../../../database/quote.ts";
+import { storedName } from "../../../database/stored-name.ts";
 import type { SnapshotNode } from "../../../manifest/nodes.ts";
 import { sql } from "../../statement.ts";
 import { describeChanges, widenedColumns } from "../columns/column-changes.ts";
@@ -8,7 +9,7 @@ import type { Job, Materialization, Written } from "../materialization.ts";
 import { headerOf, refusal, tagOf } from "../steps.ts";
 import { planTable } from "../table.ts";
 import { type KeyPart, keyPartsFrom, selectNullParts } from "../unique-key.ts";
-import { metaColumnsOf, storedName } from "./meta-columns.ts";
+import { metaColumnsOf } from "./meta-columns.ts";
 import { snapshotTime, strategyOf, versionId } from "./strategy.ts";
 import {
   CHANGES,
