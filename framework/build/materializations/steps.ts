@@ -18,3 +18,8 @@ export function tagOf(results: readonly Result<TextRow>[]): Pick<Written, "messa
 export function refusal(job: Job, code: ErrorCode, message: string, fields: ErrorFields = {}): TsdbtError {
   return new TsdbtError(code, message, { location: job.node.location, ...fields });
 }
+
+/** The results of the statements that insert, update or delete rows. */
+export function writesAmong(results: readonly Result<TextRow>[]): Result<TextRow>[] {
+  return results.filter(({ command }) => ["INSERT", "UPDATE", "DELETE", "MERGE"].includes(command));
+}

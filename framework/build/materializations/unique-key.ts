@@ -76,3 +76,9 @@ export function keyExistsIn(table: string, key: readonly KeyPart[]): string {
   where ${sameKey(key, (part, index) => [part, `new_keys.${keyAlias(index)}`])}
 )`;
 }
+
+/** The planner has no statistics on wrapped keys, and would sort both tables where hashing one is enough. */
+export function withHashJoins(key: readonly KeyPart[], statements: readonly string[]): readonly string[] {
+  if (!key.some(({ hasNulls }) => hasNulls)) return statements;
+  return ["set local enable_mergejoin = off", ...statements, "set local enable_mergejoin to default"];
+}

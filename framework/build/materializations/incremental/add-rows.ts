@@ -9,8 +9,8 @@ import { columnsFrom, selectColumns } from "../columns/table-columns.ts";
 import { checkContract, hasContract } from "../contract/check-contract.ts";
 import { columnName, declaredType } from "../contract/definition.ts";
 import type { Job, Written } from "../materialization.ts";
-import { headerOf, refusal, tagOf } from "../steps.ts";
-import { keyExpressions, keyPartsFrom, selectNullParts } from "../unique-key.ts";
+import { headerOf, refusal, tagOf, writesAmong } from "../steps.ts";
+import { keyExpressions, keyPartsFrom, selectNullParts, withHashJoins } from "../unique-key.ts";
 import { evaluate, relationValue } from "../user-macros.ts";
 import type { ChosenStrategy } from "./choose-strategy.ts";
 import { planSchemaChange } from "./schema-change.ts";
@@ -66,7 +66,7 @@ export async function addRows(
   const key = keyPartsFrom(expressions, staged.at(-3));
   const statements =
     "plan" in strategy
-      ? strategy.plan({ table: quoteRelation(job[place]), newRows, columns, key, config })
+      ? withHashJoins(key, strategy.plan({ table: quoteRelation(job[place]), newRows, columns, key, config }))
       : [
           await evaluate(job, `${strategy.macro}(arg_dict)`, {
             arg_dict: {
@@ -81,7 +81,7 @@ export async function addRows(
   const results = await job
     .run(...statements, `drop table if exists ${newRows}`)
     .catch((error: unknown) => explainRepeatedKey(job, error));
-  const writes = results.slice(0, -1);
+  const writes = writesAmong(results);
   return {
     place,
     kind: "table",

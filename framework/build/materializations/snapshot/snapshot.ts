@@ -6,9 +6,9 @@ import { describeChanges, widenedColumns } from "../columns/column-changes.ts";
 import { reshape } from "../columns/reshape.ts";
 import { columnNamed, columnsFrom, missingFrom, selectColumns, type TableColumn } from "../columns/table-columns.ts";
 import type { Job, Materialization, Written } from "../materialization.ts";
-import { headerOf, refusal, tagOf } from "../steps.ts";
+import { headerOf, refusal, tagOf, writesAmong } from "../steps.ts";
 import { planTable } from "../table.ts";
-import { type KeyPart, keyPartsFrom, selectNullParts } from "../unique-key.ts";
+import { type KeyPart, keyPartsFrom, selectNullParts, withHashJoins } from "../unique-key.ts";
 import { metaColumnsOf } from "./meta-columns.ts";
 import { snapshotTime, strategyOf, versionId } from "./strategy.ts";
 import {
@@ -70,7 +70,7 @@ async function continueHistory(
   const compared = await job.run(
     // Versions are found by their place in the table, which another writer could move.
     `lock table ${table} in share row exclusive mode`,
-    ...planChanges(versioning, table, key),
+    ...withHashJoins(key, planChanges(versioning, table, key)),
     `select count(*) from ${CHANGES} where old_row is not null and ended_at is null`,
   );
   const undated = compared.at(-1)?.rows[0]?.[0];
@@ -86,9 +86,9 @@ async function continueHistory(
   }
   const time = await snapshotTime(job);
   const marker = { time, scdId: await versionId(job, [meta.scdId, time]) };
-  const deletions = planDeletions(versioning, table, key, marker);
+  const deletions = withHashJoins(key, planDeletions(versioning, table, key, marker));
   const results = await job.run(...deletions, ...planVersions(versioning, table), `drop table ${SOURCE}, ${CHANGES}`);
-  const writes = results.slice(0, -1);
+  const writes = writesAmong(results);
   const markers = strategy.hardDeletes === "new_record" ? (writes[0]?.rowCount ?? 0) : 0;
   const rowsAffected = markers + (writes.at(-1)?.rowCount ?? 0);
   return {
