@@ -47,7 +47,7 @@ test.each(["merge", "delete+insert"])("%s leaves one row for each key, whatever 
         "select coalesce(a::text, 'null') || ', ' || lower(quote_nullable(b)) || v as row from kept",
       );
       const expected = [...new Set([...kept, ...fresh])].map((key) => key + (fresh.includes(key) ? "fresh" : "kept"));
-      expect(rows.map(({ row }) => row).sort()).toEqual(expected.sort());
+      expect(rows.map(({ row }) => String(row)).sort()).toEqual(expected.sort());
     }),
     { seed: 1, numRuns: 40 },
   );

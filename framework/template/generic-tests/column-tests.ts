@@ -5,7 +5,12 @@ import { toText } from "../values/text.ts";
 import { badArgument, columnOf, sqlArgument } from "./arguments.ts";
 import { anyRow, type BuiltInTest, rowsWhere } from "./generic-test.ts";
 
-/** It has no probe: `count(distinct)` would keep the shared scan from running in parallel. */
+const QUICK_TO_SORT = "'{smallint,integer,bigint,date,timestamp,timestamptz,uuid}'::regtype[]";
+
+/**
+ * `count(distinct)` would keep a shared scan from running in parallel, so this test has no probe.
+ * Alone it is several times as quick as grouping on fixed-width types, and slower on text: there it is never evaluated.
+ */
 export const unique: BuiltInTest = {
   parameters: ["column_name"],
   query({ from }, args) {
@@ -14,6 +19,8 @@ export const unique: BuiltInTest = {
       failingRows: `select ${column} as unique_field, count(*) as n_records
 from ${from}
 where ${column} is not null
+  and case when pg_typeof((select ${column} from ${from} limit 0)) = any (${QUICK_TO_SORT})
+    then (select count(${column}) > count(distinct ${column}) from ${from}) else true end
 group by ${column}
 having count(*) > 1`,
     };
