@@ -2,8 +2,8 @@ import { TsdbtError } from "../../errors/error.ts";
 import { layoutOf, type CsvLayout, type CsvOptions } from "./csv-layout.ts";
 import { splitRecords, type CsvRecords } from "./csv-records.ts";
 import { filledWidth, namesOf } from "./header.ts";
-import { MAX_RECORD_LABEL, MAX_RECORD_SIZE } from "./limits.ts";
-import { decodeText, type Bytes } from "./text.ts";
+import { TextWindow } from "./text-window.ts";
+import type { Bytes } from "./text.ts";
 
 export type { CsvOptions };
 
@@ -24,8 +24,6 @@ export interface Csv {
   close(): Promise<void>;
 }
 
-const HEAD_SIZE = 64 * 1024;
-
 /**
  * Reads a CSV file's header, and then streams its rows. No error quotes a cell.
  *
@@ -34,14 +32,16 @@ const HEAD_SIZE = 64 * 1024;
  * for await (const { rows } of csv.batches) count += rows.length;
  */
 export async function openCsv(bytes: Bytes, options: CsvOptions): Promise<Csv> {
-  const records = readRecords(decodeText(bytes, options), options);
+  const records = readRecords(bytes, options);
   for (let next = await records.next(); !next.done; next = await records.next()) {
     const { rows, lines, layout } = next.value;
     const at = rows.findIndex((row) => filledWidth(row) > 0);
     if (at < 0) continue;
     const header = namesOf(rows[at]!);
     const first = { rows: rows.slice(at + 1), lines: lines.slice(at + 1) };
-    const close = async (): Promise<void> => void (await records.return(undefined));
+    const close = async (): Promise<void> => {
+ await records.return(undefined);
+};
     async function* batches(): AsyncGenerator<CsvBatch> {
       try {
         yield fitRows(first, header.length, options);
@@ -58,41 +58,20 @@ export async function openCsv(bytes: Bytes, options: CsvOptions): Promise<Csv> {
   });
 }
 
-async function* readRecords(
-  chunks: AsyncIterable<string>,
-  options: CsvOptions,
-): AsyncGenerator<CsvBatch & { layout: CsvLayout }> {
-  const { file } = options;
+async function* readRecords(bytes: Bytes, options: CsvOptions): AsyncGenerator<CsvBatch & { layout: CsvLayout }> {
+  const window = new TextWindow(bytes, options);
   let layout: CsvLayout | undefined;
-  let text = "";
-  let line = 1;
-  let wanted = HEAD_SIZE;
-  function* split(isLast: boolean): Generator<CsvBatch & { layout: CsvLayout }> {
+  for await (const _ of window.fills("Look for a quote that is never closed.")) {
     if (layout === undefined) {
-      layout = layoutOf(text, isLast, options);
-      text = text.slice(layout.offset);
-      line = layout.line;
+      layout = layoutOf(window.text, window.isLast, options);
+      window.drop(layout.offset, layout.line);
     }
-    if (text === "") return;
-    const { rows, lines, rest, fault } = splitRecords(text, layout, line, isLast);
+    if (window.text === "") continue;
+    const { rows, lines, rest, fault } = splitRecords(window.text, layout, window.line, window.isLast);
     yield { rows, lines, layout };
-    text = text.slice(rest.offset);
-    line = rest.line;
-    if (fault !== undefined) throw quoteError(fault, file, line);
-    if (text.length > MAX_RECORD_SIZE) {
-      throw new TsdbtError("data", `The record that starts here is over the limit of ${MAX_RECORD_LABEL}.`, {
-        location: { file, line },
-        hint: "Look for a quote that is never closed.",
-      });
-    }
-    // Waiting for twice as much keeps the time for one long record linear.
-    wanted = Math.min(text.length * 2, MAX_RECORD_SIZE + 1);
+    if (fault !== undefined) throw quoteError(fault, options.file, rest.line);
+    window.drop(rest.offset, rest.line);
   }
-  for await (const chunk of chunks) {
-    text += chunk;
-    if (text.length >= wanted) yield* split(false);
-  }
-  yield* split(true);
 }
 
 function quoteError(fault: NonNullable<CsvRecords["fault"]>, file: string, line: number): TsdbtError {

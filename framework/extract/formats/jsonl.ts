@@ -1,0 +1,19 @@
+import type { ReadRequest } from "../source.ts";
+import type { Input } from "./input.ts";
+import { JsonColumns } from "./json-columns.ts";
+import { readJsonLines, sampleOf } from "./json-records.ts";
+import type { Table, TableBatch, TableOptions } from "./table.ts";
+
+export async function openJsonLines(input: Input, { encoding }: TableOptions): Promise<Table> {
+  const { records: sample } = await sampleOf(readJsonLines(input, encoding));
+  const learn = (): JsonColumns => new JsonColumns(sample, [], input.name);
+  async function* read(request: ReadRequest): AsyncGenerator<TableBatch> {
+    const columns = learn().start(request);
+    for await (const { records, lines } of readJsonLines(input, encoding)) {
+      const rows = records.map((record) => columns.rowOf(record));
+      columns.settle(rows);
+      yield { rows, lines };
+    }
+  }
+  return { description: { columns: learn().columns(), openEnded: true }, read };
+}
