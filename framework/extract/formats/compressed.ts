@@ -6,6 +6,8 @@ import { bytesBetween, CHUNK_BYTES, type Input, type Seekable } from "./input.ts
 import { FREE_EXPANSION_BYTES, MAX_EXPANSION } from "./limits.ts";
 import { damaged } from "./table.ts";
 
+type ReadCallback = (error: Error | null, bytesRead?: number) => void;
+
 const STORED = 0;
 const DEFLATED = 8;
 
@@ -34,14 +36,15 @@ export function gunzipped(file: Seekable): Input {
 /** The files in a zip, without folders and the copies that macOS adds. */
 export async function zipMembers(file: Seekable): Promise<ZipMember[]> {
   const { default: yauzl } = await import("yauzl");
-  const reader = new yauzl.RandomAccessReader();
-  reader.read = (buffer, offset, length, position, done: (error: Error | null, bytesRead?: number) => void) => {
-    file.read(position, length).then((bytes) => done(null, bytes.copy(buffer, offset)), done);
-  };
+  class Reader extends yauzl.RandomAccessReader {
+    override read(buffer: Buffer, offset: number, length: number, position: number, done: ReadCallback): void {
+      file.read(position, length).then((bytes) => done(null, bytes.copy(buffer, offset)), done);
+    }
+  }
   const refuse = (error: Error): never => {
     throw damaged(file.name, `it is not a whole zip file (${error.message})`);
   };
-  const zip = await yauzl.fromRandomAccessReaderPromise(reader, file.size, { autoClose: false }).catch(refuse);
+  const zip = await yauzl.fromRandomAccessReaderPromise(new Reader(), file.size, { autoClose: false }).catch(refuse);
   const entries: Entry[] = [];
   await new Promise((resolve, reject) => {
     zip.on("entry", (entry: Entry) => {

@@ -1,6 +1,6 @@
 import { TsdbtError } from "../../errors/error.ts";
 import { splitRecords, type CsvSyntax } from "./csv-records.ts";
-import { filledWidth, refuseTitle, type Sample } from "./header.ts";
+import { filledWidth, refuseTitle, SAMPLE_ROWS, type Sample } from "./header.ts";
 import type { TextOptions } from "./text.ts";
 
 export interface CsvOptions extends TextOptions {
@@ -19,7 +19,6 @@ export interface CsvLayout extends CsvSyntax {
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const SAMPLE_ROWS = 50;
 
 /** Works out from the first part of a file, or all of it if `isWhole`, how it is written. */
 export function layoutOf(head: string, isWhole: boolean, options: CsvOptions): CsvLayout {

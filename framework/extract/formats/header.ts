@@ -1,5 +1,7 @@
 import { TsdbtError } from "../../errors/error.ts";
 
+export const SAMPLE_ROWS = 50;
+
 /** The first rows of a CSV file or a sheet, with the line that each starts on. */
 export interface Sample {
   readonly rows: readonly (readonly string[])[];

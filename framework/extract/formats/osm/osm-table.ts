@@ -1,0 +1,129 @@
+import type { Cell, Column, ReadRequest } from "../../source.ts";
+import type { Seekable } from "../input.ts";
+import { GEOM, type Table, type TableBatch } from "../table.ts";
+import { ELEMENTS, type Block, type Element, type Relation, type Way } from "./block.ts";
+import { IdSet, NodeStore } from "./node-store.ts";
+import { PbfFile } from "./pbf-file.ts";
+import { nodeShape, OSM_SRID, Shapes } from "./shapes.ts";
+import { describesArea, matches, type TagFilter } from "./tags.ts";
+
+export interface OsmOptions {
+  readonly element: Element;
+  readonly filter: TagFilter | undefined;
+  /** What a closed way becomes. With `auto` its tags decide. */
+  readonly closedWays: "auto" | "line" | "area";
+  warn(message: string): void;
+}
+
+type Rows = Cell[][];
+
+const WAY_MEMBER = ELEMENTS.indexOf("way");
+const BATCH_RELATIONS = 200;
+const ID: Column = { name: "osm_id", type: "bigint", description: "OpenStreetMap's id, unique within one kind of element." };
+const TAGS: Column = { name: "tags", type: "jsonb", description: "Every tag, as an object of strings." };
+const SHAPE: Column = { name: GEOM, type: "geometry", srid: OSM_SRID };
+const COLUMNS: Readonly<Record<Element, readonly Column[]>> = {
+  node: [ID, TAGS, { ...SHAPE, geometryType: "Point" }],
+  way: [ID, TAGS, { name: "node_ids", type: "bigint[]", description: "The way's nodes, in order." }, SHAPE],
+  relation: [ID, TAGS, { name: "members", type: "jsonb", description: "Each member's type, ref and role, in order." }, SHAPE],
+};
+
+export async function openOsmTable(file: Seekable, options: OsmOptions): Promise<Table> {
+  const pbf = await PbfFile.open(file);
+  const { element } = options;
+  const columns = COLUMNS[element];
+  async function* read(request: ReadRequest): AsyncGenerator<TableBatch> {
+    const wanted = request.columns.map((column) => columns.indexOf(column));
+    let shapeless = 0;
+    for await (const rows of { node: readNodes, way: readWays, relation: readRelations }[element](pbf, options)) {
+      for (const row of rows) if (row.at(-1) === null) shapeless++;
+      yield { rows: wanted.length === columns.length ? rows : rows.map((row) => wanted.map((index) => row[index])) };
+    }
+    if (shapeless > 0) {
+      const cause = element === "way" ? "nodes of theirs are not in the file" : "ways or nodes of theirs are not in the file, or their rings do not close";
+      options.warn(`${shapeless.toLocaleString("en-US")} of the ${element}s have a null geom, because ${cause}.`);
+    }
+  }
+  return { description: { columns, publisherKey: [ID.name] }, read };
+}
+
+function readNodes(pbf: PbfFile, { filter }: OsmOptions): AsyncIterable<Rows> {
+  return pbf.blocks("node", (block) => {
+    const rows: Rows = [];
+    for (const { ids, xs, ys, tags: allTags } of block.nodes()) {
+      for (let index = 0, end = 0; index < ids.length; index++, end++) {
+        const start = end;
+        while (allTags[end]) end += 2;
+        if (start === end && filter) continue;
+        const tags = allTags.slice(start, end);
+        if (matches(filter, tags, block)) rows.push([ids[index], block.tagsJson(tags), nodeShape(xs[index]!, ys[index]!)]);
+      }
+    }
+    return rows;
+  });
+}
+
+async function* readWays(pbf: PbfFile, { filter, closedWays }: OsmOptions): AsyncGenerator<Rows> {
+  const waysOf = (block: Block): Way[] => block.ways().filter((way) => matches(filter, way.tags, block));
+  // With a filter, a first pass spares storing the nodes of all other ways.
+  const needed = filter && new IdSet();
+  if (needed) await pbf.scan("way", (block) => waysOf(block).forEach((way) => needed.addAll(way.refs)));
+  const shapes = await loadNodes(pbf, needed);
+  yield* pbf.blocks("way", (block) =>
+    waysOf(block).map(({ id, tags, refs }) => {
+      const isClosed = refs.length > 3 && refs[0] === refs.at(-1);
+      const isArea = isClosed && (closedWays === "auto" ? describesArea(tags, block) : closedWays === "area");
+      return [id, block.tagsJson(tags), `{${refs.join()}}`, shapes.way(refs, isArea)];
+    }),
+  );
+}
+
+async function* readRelations(pbf: PbfFile, { filter }: OsmOptions): AsyncGenerator<Rows> {
+  const relationsOf = (block: Block): Relation[] => block.relations().filter(({ tags }) => matches(filter, tags, block));
+  const wayIdsOf = ({ refs, types }: Relation): number[] => refs.filter((_ref, index) => types[index] === WAY_MEMBER);
+  const members = new IdSet();
+  await pbf.scan("relation", (block) => relationsOf(block).forEach((relation) => members.addAll(wayIdsOf(relation))));
+  members.seal();
+  const ways = new Map<number, number[]>();
+  const needed = new IdSet();
+  await pbf.scan("way", (block) => {
+    for (const { id, refs } of block.ways().filter((way) => members.has(way.id))) {
+      ways.set(id, refs.slice());
+      needed.addAll(refs);
+    }
+  });
+  const shapes = await loadNodes(pbf, needed);
+  const described = pbf.blocks("relation", (block) =>
+    relationsOf(block).map((relation) => ({
+      cells: [relation.id, block.tagsJson(relation.tags), membersJson(relation, block)],
+      isArea: ["multipolygon", "boundary"].includes(block.tag(relation.tags, "type") ?? ""),
+      parts: [...new Set(wayIdsOf(relation))].map((id) => ways.get(id)),
+    })),
+  );
+  for await (const relations of described) {
+    for (let start = 0; start < relations.length; start += BATCH_RELATIONS) {
+      yield relations.slice(start, start + BATCH_RELATIONS).map(({ cells, isArea, parts }) =>
+        // A relation of nodes alone has no shape to miss.
+        [...cells, parts.length === 0 ? undefined : isArea ? shapes.area(parts) : shapes.lines(parts)],
+      );
+    }
+  }
+}
+
+async function loadNodes(pbf: PbfFile, needed: IdSet | undefined): Promise<Shapes> {
+  const store = new NodeStore();
+  needed?.seal();
+  await pbf.scan("node", (block) => {
+    for (const { ids, xs, ys } of block.nodes()) {
+      for (let index = 0; index < ids.length; index++) {
+        if (needed?.has(ids[index]!) ?? true) store.add(ids[index]!, xs[index]!, ys[index]!);
+      }
+    }
+  });
+  return new Shapes(store.seal());
+}
+
+function membersJson({ refs, types, roles }: Relation, block: Block): string {
+  const members = refs.map((ref, at) => `{"type":"${ELEMENTS[types[at]!]}","ref":${ref},"role":${block.literal(roles[at]!)}}`);
+  return `[${members.join()}]`;
+}
