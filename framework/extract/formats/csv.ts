@@ -40,8 +40,8 @@ export async function openCsv(bytes: Bytes, options: CsvOptions): Promise<Csv> {
     const header = namesOf(rows[at]!);
     const first = { rows: rows.slice(at + 1), lines: lines.slice(at + 1) };
     const close = async (): Promise<void> => {
- await records.return(undefined);
-};
+      await records.return(undefined);
+    };
     async function* batches(): AsyncGenerator<CsvBatch> {
       try {
         yield fitRows(first, header.length, options);

@@ -117,7 +117,9 @@ function coordinateOf(text: string, srid: number): number {
   if (!text.includes(",")) return Number(text);
   // EPSG numbers the common systems in degrees from 4000 to 4399, and no degree reaches a thousand.
   if (COULD_BE_THOUSANDS.test(text) && (srid < 4000 || srid > 4399)) {
-    throw new GeometryError("the comma in a coordinate could mark decimals or thousands; write it with a point or none");
+    throw new GeometryError(
+      "the comma in a coordinate could mark decimals or thousands; write it with a point or none",
+    );
   }
   return Number(text.replace(",", "."));
 }

@@ -48,7 +48,7 @@ export async function* readAhead<T>(
 ): AsyncGenerator<T> {
   const pending: Promise<T>[] = [];
   try {
-    for (let next = 0; next < count || pending.length > 0; ) {
+    for (let next = 0; next < count || pending.length > 0;) {
       while (next < count && pending.length < ahead) {
         const loading = load(next++);
         // A failure is reported when its turn comes.

@@ -48,10 +48,13 @@ export const readFeatures: JsonReader = async function* (input, encoding) {
   let head: string | undefined;
   let members: Record<string, unknown> = {};
   let hasEnded = false;
-  for await (const _ of window.fills("A GeoJSON file holds one FeatureCollection. For a feature a line, set `format: geojsonl`.")) {
+  for await (const _ of window.fills(
+    "A GeoJSON file holds one FeatureCollection. For a feature a line, set `format: geojsonl`.",
+  )) {
     if (head === undefined) {
       const start = startOfFeatures(window.text);
-      if (start < 0 && window.isLast) return yield { records: [parseObject(window.text, "The file", file, 1)], lines: [1] };
+      if (start < 0 && window.isLast)
+        return yield { records: [parseObject(window.text, "The file", file, 1)], lines: [1] };
       if (start < 0) continue;
       head = window.text.slice(0, start);
       members = parseObject(`${head}]}`, "The file", file, 1);
@@ -92,7 +95,7 @@ function takeFeatures(window: TextWindow, file: string): JsonBatch {
   let { line } = window;
   let start = 0;
   let nextBreak = text.indexOf("\n");
-  for (let end = 0; end >= 0; ) {
+  for (let end = 0; end >= 0;) {
     start = skip(SEPARATOR, text, end);
     if (nextBreak >= 0 && nextBreak < start) {
       line += countOf("\n", text, nextBreak, start);

@@ -80,7 +80,9 @@ async function openFormat(
 }
 
 function chooseMember(members: readonly ZipMember[], file: string, { member, format }: OpenOptions): ZipMember {
-  const readable = members.filter(({ path }) => formatOf(path) !== undefined && formatOf(path) === (format ?? formatOf(path)));
+  const readable = members.filter(
+    ({ path }) => formatOf(path) !== undefined && formatOf(path) === (format ?? formatOf(path)),
+  );
   const likely = readable.filter(({ path }) => !DOUBTFUL_EXTENSIONS.has(extensionOf(path)));
   const choices =
     member === undefined

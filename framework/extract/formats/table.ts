@@ -88,7 +88,9 @@ export function chooseSrid(own: number | undefined, options: TableOptions, file:
     });
   }
   if (own !== undefined && own !== srid) {
-    options.warn(`${file} says that it is in SRID ${own}. Its coordinates are taken to be in ${srid}, as \`srid\` says.`);
+    options.warn(
+      `${file} says that it is in SRID ${own}. Its coordinates are taken to be in ${srid}, as \`srid\` says.`,
+    );
   }
   return srid;
 }

@@ -1,6 +1,4 @@
 import { createHash } from "node:crypto";
-import { createWriteStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
 import type { Dispatcher } from "undici";
 import * as z from "zod";
 import { TsdbtError } from "../../errors/error.ts";
@@ -131,13 +129,11 @@ async function save(request: DownloadRequest, answer: Answer): Promise<Download>
   if (answer.status === 304)
     return { ...response, unchanged: true, etag: etag ?? request.ifNoneMatch, sha256: undefined };
   const hash = createHash("sha256");
-  async function* hashed(): AsyncIterable<Buffer> {
-    for await (const chunk of within(answer, MAX_DOWNLOAD_BYTES)) {
-      hash.update(chunk);
-      yield chunk;
-    }
+  await request.to.truncate();
+  for await (const chunk of within(answer, MAX_DOWNLOAD_BYTES)) {
+    hash.update(chunk);
+    await request.to.appendFile(chunk);
   }
-  await pipeline(hashed, createWriteStream(request.to, { mode: 0o600 }));
   await request.verify?.(response);
   return { ...response, unchanged: false, etag, sha256: hash.digest("hex") };
 }

@@ -1,3 +1,4 @@
+import type { FileHandle } from "node:fs/promises";
 import { TsdbtError, type ErrorFields } from "../../errors/error.ts";
 
 export interface HttpRequest {
@@ -27,8 +28,8 @@ export interface HttpResponse {
 }
 
 export interface DownloadRequest extends HttpRequest {
-  /** The file to write. */
-  readonly to: string;
+  /** A file open for appending, whose content is replaced. It need not have a name. */
+  readonly to: FileHandle;
   /** If the server still has this ETag, nothing is downloaded. */
   readonly ifNoneMatch?: string;
   /** Looks at the finished file. Throw `TransientError` to download it again. */

@@ -4,4 +4,7 @@ import type { SourceType } from "../source.ts";
 export const SOURCE_TYPES: Readonly<Record<string, () => Promise<SourceType>>> = {
   arcgis: async () => (await import("./arcgis/arcgis.ts")).arcgis,
   census: async () => (await import("./census/census.ts")).census,
+  file: async () => (await import("./file/file.ts")).file,
+  osm: async () => (await import("./osm.ts")).osm,
+  tiger: async () => (await import("./tiger/tiger.ts")).tiger,
 };

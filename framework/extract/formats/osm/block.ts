@@ -49,9 +49,9 @@ export class Block {
   constructor(data: Buffer) {
     this.data = data;
     const block = new Message(data);
-    for (let field; (field = block.field(data.length)); ) {
+    for (let field; (field = block.field(data.length));) {
       if (field === 1) {
-        for (const end = block.enter(); block.field(end); ) {
+        for (const end = block.enter(); block.field(end);) {
           const stringEnd = block.enter();
           this.stringBounds.push(block.pos, (block.pos = stringEnd));
         }
@@ -70,7 +70,11 @@ export class Block {
 
   string(index: number): string {
     if (!(index < this.strings.length)) throw new MalformedMessage();
-    return (this.strings[index] ??= this.data.toString("utf8", this.stringBounds[index * 2], this.stringBounds[index * 2 + 1]));
+    return (this.strings[index] ??= this.data.toString(
+      "utf8",
+      this.stringBounds[index * 2],
+      this.stringBounds[index * 2 + 1],
+    ));
   }
 
   /** A string as JSON. */
@@ -123,7 +127,7 @@ export class Block {
   private each(element: Element, read: (message: Message, end: number, field: number) => void): void {
     for (const group of this.groups) {
       const message = new Message(group);
-      for (let field; (field = message.field(group.length)); ) {
+      for (let field; (field = message.field(group.length));) {
         if (GROUP_FIELDS[field] === element) read(message, message.enter(), field);
       }
     }
@@ -140,7 +144,7 @@ export class Block {
 
 function readDenseNodes(message: Message, end: number): Nodes {
   const nodes: Nodes = { ids: [], xs: [], ys: [], tags: [] };
-  for (let field; (field = message.field(end)); ) {
+  for (let field; (field = message.field(end));) {
     if (field === 1) message.deltas(nodes.ids);
     else if (field === 8) message.deltas(nodes.ys);
     else if (field === 9) message.deltas(nodes.xs);
@@ -152,7 +156,7 @@ function readDenseNodes(message: Message, end: number): Nodes {
 function readNode(message: Message, end: number, nodes: Nodes): void {
   const keys: number[] = [];
   const values: number[] = [];
-  for (let field; (field = message.field(end)); ) {
+  for (let field; (field = message.field(end));) {
     if (field === 1) nodes.ids.push(message.readSVarint());
     else if (field === 2) message.numbers(keys);
     else if (field === 3) message.numbers(values);
@@ -166,7 +170,7 @@ function readNode(message: Message, end: number, nodes: Nodes): void {
 function readWayOrRelation(message: Message, end: number, isRelation: boolean): Relation {
   let id = 0;
   const [keys, values, refs, types, roles]: [number[], number[], number[], number[], number[]] = [[], [], [], [], []];
-  for (let field; (field = message.field(end)); ) {
+  for (let field; (field = message.field(end));) {
     if (field === 1) id = message.readVarint(true);
     else if (field === 2) message.numbers(keys);
     else if (field === 3) message.numbers(values);

@@ -46,12 +46,12 @@ export class Message extends PbfReader {
   }
 
   numbers(into: number[]): void {
-    for (const end = this.enter(); this.pos < end; ) into.push(this.readVarint());
+    for (const end = this.enter(); this.pos < end;) into.push(this.readVarint());
   }
 
   /** A list of differences, summed. */
   deltas(into: number[]): void {
     let value = into.at(-1) ?? 0;
-    for (const end = this.enter(); this.pos < end; ) into.push((value += this.readSVarint()));
+    for (const end = this.enter(); this.pos < end;) into.push((value += this.readSVarint()));
   }
 }

@@ -115,7 +115,7 @@ export class IdSet {
 /** The place of the last sorted value that is at most `value`, or 0. */
 function lastAtOrBelow(sorted: Page["offsets"], value: number): number {
   let low = 0;
-  for (let high = sorted.length - 1; low < high; ) {
+  for (let high = sorted.length - 1; low < high;) {
     const middle = (low + high + 1) >>> 1;
     if (sorted[middle]! <= value) low = middle;
     else high = middle - 1;

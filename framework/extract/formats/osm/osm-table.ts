@@ -19,13 +19,22 @@ type Rows = Cell[][];
 
 const WAY_MEMBER = ELEMENTS.indexOf("way");
 const BATCH_RELATIONS = 200;
-const ID: Column = { name: "osm_id", type: "bigint", description: "OpenStreetMap's id, unique within one kind of element." };
+const ID: Column = {
+  name: "osm_id",
+  type: "bigint",
+  description: "OpenStreetMap's id, unique within one kind of element.",
+};
 const TAGS: Column = { name: "tags", type: "jsonb", description: "Every tag, as an object of strings." };
 const SHAPE: Column = { name: GEOM, type: "geometry", srid: OSM_SRID };
 const COLUMNS: Readonly<Record<Element, readonly Column[]>> = {
   node: [ID, TAGS, { ...SHAPE, geometryType: "Point" }],
   way: [ID, TAGS, { name: "node_ids", type: "bigint[]", description: "The way's nodes, in order." }, SHAPE],
-  relation: [ID, TAGS, { name: "members", type: "jsonb", description: "Each member's type, ref and role, in order." }, SHAPE],
+  relation: [
+    ID,
+    TAGS,
+    { name: "members", type: "jsonb", description: "Each member's type, ref and role, in order." },
+    SHAPE,
+  ],
 };
 
 export async function openOsmTable(file: Seekable, options: OsmOptions): Promise<Table> {
@@ -40,7 +49,10 @@ export async function openOsmTable(file: Seekable, options: OsmOptions): Promise
       yield { rows: wanted.length === columns.length ? rows : rows.map((row) => wanted.map((index) => row[index])) };
     }
     if (shapeless > 0) {
-      const cause = element === "way" ? "nodes of theirs are not in the file" : "ways or nodes of theirs are not in the file, or their rings do not close";
+      const cause =
+        element === "way"
+          ? "nodes of theirs are not in the file"
+          : "ways or nodes of theirs are not in the file, or their rings do not close";
       options.warn(`${shapeless.toLocaleString("en-US")} of the ${element}s have a null geom, because ${cause}.`);
     }
   }
@@ -56,7 +68,8 @@ function readNodes(pbf: PbfFile, { filter }: OsmOptions): AsyncIterable<Rows> {
         while (allTags[end]) end += 2;
         if (start === end && filter) continue;
         const tags = allTags.slice(start, end);
-        if (matches(filter, tags, block)) rows.push([ids[index], block.tagsJson(tags), nodeShape(xs[index]!, ys[index]!)]);
+        if (matches(filter, tags, block))
+          rows.push([ids[index], block.tagsJson(tags), nodeShape(xs[index]!, ys[index]!)]);
       }
     }
     return rows;
@@ -79,7 +92,8 @@ async function* readWays(pbf: PbfFile, { filter, closedWays }: OsmOptions): Asyn
 }
 
 async function* readRelations(pbf: PbfFile, { filter }: OsmOptions): AsyncGenerator<Rows> {
-  const relationsOf = (block: Block): Relation[] => block.relations().filter(({ tags }) => matches(filter, tags, block));
+  const relationsOf = (block: Block): Relation[] =>
+    block.relations().filter(({ tags }) => matches(filter, tags, block));
   const wayIdsOf = ({ refs, types }: Relation): number[] => refs.filter((_ref, index) => types[index] === WAY_MEMBER);
   const members = new IdSet();
   await pbf.scan("relation", (block) => relationsOf(block).forEach((relation) => members.addAll(wayIdsOf(relation))));
@@ -124,6 +138,8 @@ async function loadNodes(pbf: PbfFile, needed: IdSet | undefined): Promise<Shape
 }
 
 function membersJson({ refs, types, roles }: Relation, block: Block): string {
-  const members = refs.map((ref, at) => `{"type":"${ELEMENTS[types[at]!]}","ref":${ref},"role":${block.literal(roles[at]!)}}`);
+  const members = refs.map(
+    (ref, at) => `{"type":"${ELEMENTS[types[at]!]}","ref":${ref},"role":${block.literal(roles[at]!)}}`,
+  );
   return `[${members.join()}]`;
 }

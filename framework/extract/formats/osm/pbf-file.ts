@@ -42,7 +42,7 @@ export class PbfFile {
   static async open(file: Seekable): Promise<PbfFile> {
     const header = await readHeader(file);
     const blobs: Blob[] = [];
-    for (let position = 0; position < file.size; ) {
+    for (let position = 0; position < file.size;) {
       const blob = await locateBlob(file, position);
       if (blob.type === "OSMData") blobs.push(blob);
       // Skipping a block of unknown type, as the format allows, would hide damage to its name.
@@ -85,7 +85,7 @@ export async function readHeader(file: Seekable): Promise<PbfHeader> {
     const message = new Message(data);
     const optional: string[] = [];
     let replicatedAt: Date | undefined;
-    for (let field; (field = message.field(data.length)); ) {
+    for (let field; (field = message.field(data.length));) {
       if (field === 4) requireFeature(message.bytes().toString(), file);
       else if (field === 5) optional.push(message.bytes().toString());
       else if (field === 32) replicatedAt = new Date(message.readVarint(true) * 1000);
@@ -111,7 +111,7 @@ async function locateBlob(file: Seekable, position: number): Promise<Blob> {
   return decode(file, position, () => {
     const blob = { type: "", position: position + 4 + headerLength, length: Infinity };
     const message = new Message(header);
-    for (let field; (field = message.field(header.length)); ) {
+    for (let field; (field = message.field(header.length));) {
       if (field === 1) blob.type = message.bytes().toString();
       else if (field === 3) blob.length = message.readVarint();
     }
@@ -124,15 +124,19 @@ async function contentOf(file: Seekable, { position, length }: Blob): Promise<Bu
   const message = new Message(await file.read(position, length));
   const { raw, packed, size } = decode(file, position, () => {
     const blob: { raw?: Buffer; packed?: Buffer; size: number } = { size: 0 };
-    for (let field; (field = message.field(message.length)); ) {
+    for (let field; (field = message.field(message.length));) {
       if (field === 1) blob.raw = message.bytes();
       else if (field === 2) blob.size = message.readVarint();
       else if (field === 3) blob.packed = message.bytes();
       else if (field in OTHER_COMPRESSIONS) {
-        throw new TsdbtError("data", `The file is compressed with ${OTHER_COMPRESSIONS[field]}, which is not supported.`, {
-          location: { file: file.name },
-          hint: "Write it again with zlib: osmium cat in.osm.pbf -o out.osm.pbf",
-        });
+        throw new TsdbtError(
+          "data",
+          `The file is compressed with ${OTHER_COMPRESSIONS[field]}, which is not supported.`,
+          {
+            location: { file: file.name },
+            hint: "Write it again with zlib: osmium cat in.osm.pbf -o out.osm.pbf",
+          },
+        );
       }
     }
     return blob;

@@ -3,10 +3,36 @@ import type { Block, Tags } from "./block.ts";
 /** Keys, each with the values to accept or with none for any value. An element needs one match. */
 export type TagFilter = ReadonlyMap<string, ReadonlySet<string> | undefined>;
 
-const anyBut = (...values: string[]) => (value: string): boolean => value !== "no" && !values.includes(value);
-const only = (...values: string[]) => (value: string): boolean => values.includes(value);
+const anyBut =
+  (...values: string[]) =>
+  (value: string): boolean =>
+    value !== "no" && !values.includes(value);
+const only =
+  (...values: string[]) =>
+  (value: string): boolean =>
+    values.includes(value);
 
-const AREA_KEYS = ["amenity", "area:highway", "boundary", "building", "building:part", "craft", "golf", "healthcare", "historic", "indoor", "landuse", "military", "office", "place", "public_transport", "shop", "tourism", "water", "wetland"];
+const AREA_KEYS = [
+  "amenity",
+  "area:highway",
+  "boundary",
+  "building",
+  "building:part",
+  "craft",
+  "golf",
+  "healthcare",
+  "historic",
+  "indoor",
+  "landuse",
+  "military",
+  "office",
+  "place",
+  "public_transport",
+  "shop",
+  "tourism",
+  "water",
+  "wetland",
+];
 
 /** The tags that make a closed way an area, such as a building, and not a line, such as a roundabout. */
 const AREA_TAGS = new Map([

@@ -23,7 +23,7 @@ export class ByteWindow {
   async load(position: number, length: number, what: string): Promise<void> {
     if (this.holds(position, length)) return;
     const parts = [this.bytes.subarray(position - this.start)];
-    for (let end = this.start + this.bytes.length; end < position + length; ) {
+    for (let end = this.start + this.bytes.length; end < position + length;) {
       const next = await this.chunks.next();
       if (next.done) throw damaged(this.name, `it ends before the end of ${what}`);
       parts.push(next.value.subarray(Math.max(0, position - end)));

@@ -47,7 +47,11 @@ export class DbfReader {
     this.encoding = encoding ?? encodingOfDriver(bytes[29]!);
     this.decoder = strictDecoder(this.encoding ?? "utf-8", window.name);
     let offset = 1;
-    for (let at = HEADER_BYTES; at + FIELD_BYTES <= this.headerBytes && bytes[at] !== END_OF_FIELDS; at += FIELD_BYTES) {
+    for (
+      let at = HEADER_BYTES;
+      at + FIELD_BYTES <= this.headerBytes && bytes[at] !== END_OF_FIELDS;
+      at += FIELD_BYTES
+    ) {
       const name = bytes.subarray(at, at + 11);
       const kind = String.fromCharCode(bytes[at + 11]!).toUpperCase();
       const width = bytes[at + 16]!;
@@ -122,10 +126,14 @@ export class DbfReader {
       case "L":
         return "TtYy".includes(value) ? true : "FfNn".includes(value) ? false : null;
       default:
-        throw new TsdbtError("data", `The field '${field.name}' has the dBASE type ${field.kind}, which is not supported.`, {
-          location: { file: this.window.name },
-          hint: "Leave it out with `exclude`.",
-        });
+        throw new TsdbtError(
+          "data",
+          `The field '${field.name}' has the dBASE type ${field.kind}, which is not supported.`,
+          {
+            location: { file: this.window.name },
+            hint: "Leave it out with `exclude`.",
+          },
+        );
     }
   }
 
@@ -164,7 +172,8 @@ function numberOf(value: string, field: DbfField): Cell {
 function dateOf(value: string, field: DbfField): Cell {
   if (/^0+$/.test(value)) return null;
   const [year, month, day] = [value.slice(0, 4), value.slice(4, 6), value.slice(6)];
-  const isReal = /^\d{8}$/.test(value) && +year > 0 && new Date(Date.UTC(+year, +month - 1, +day)).getUTCMonth() === +month - 1;
+  const isReal =
+    /^\d{8}$/.test(value) && +year > 0 && new Date(Date.UTC(+year, +month - 1, +day)).getUTCMonth() === +month - 1;
   if (isReal) return `${year}-${month}-${day}`;
   field.type = "text";
   return value;

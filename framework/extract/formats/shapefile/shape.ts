@@ -13,7 +13,12 @@ export interface ShapeType {
 
 const NULL_SHAPE = 0;
 const MULTIPATCH = 31;
-const FLAT_TYPES: Record<number, GeometryType> = { 1: "Point", 3: "MultiLineString", 5: "MultiPolygon", 8: "MultiPoint" };
+const FLAT_TYPES: Record<number, GeometryType> = {
+  1: "Point",
+  3: "MultiLineString",
+  5: "MultiPolygon",
+  8: "MultiPoint",
+};
 const PATCH = { strip: 0, fan: 1, innerRing: 3, ring: 5 };
 /** Any measure below this means that there is none. */
 const NO_MEASURE = -1e38;

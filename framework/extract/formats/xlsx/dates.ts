@@ -25,7 +25,10 @@ export function dateText(serial: number, style: DateStyle, isFrom1904: boolean):
   if (!(serial >= 0 && serial <= LAST_DAY)) return undefined;
   const ms = Math.round(serial * DAY_MS);
   const epoch = isFrom1904 ? EPOCH_1904 : EPOCH_1900 + (serial < FALSE_LEAP_DAY ? DAY_MS : 0);
-  const [date = "", time = ""] = new Date(epoch + ms).toISOString().replace(/(\.000)?Z$/, "").split("T");
+  const [date = "", time = ""] = new Date(epoch + ms)
+    .toISOString()
+    .replace(/(\.000)?Z$/, "")
+    .split("T");
   if (style === "time") return String(Math.floor(ms / 3_600_000)).padStart(2, "0") + time.slice(2);
   return style === "date" && ms % DAY_MS === 0 ? date : `${date} ${time}`;
 }

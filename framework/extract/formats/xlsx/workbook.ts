@@ -1,10 +1,9 @@
 import { posix } from "node:path";
-import { decode } from "saxen";
 import { zipMembers } from "../compressed.ts";
 import { seekableBuffer, wholeOf, type Input } from "../input.ts";
 import { damaged } from "../table.ts";
 import { dateStyleOf, type DateStyle } from "./dates.ts";
-import { readXml } from "./xml.ts";
+import { decode, readXml } from "./xml.ts";
 
 export interface Sheet {
   readonly name: string;
@@ -22,7 +21,8 @@ export interface Workbook {
 
 export async function openWorkbook(input: Input): Promise<Workbook> {
   const members = await zipMembers(seekableBuffer(input.name, await wholeOf(input)));
-  const part = (path: string): Input | undefined => members.find((each) => each.path.toLowerCase() === path.toLowerCase());
+  const part = (path: string): Input | undefined =>
+    members.find((each) => each.path.toLowerCase() === path.toLowerCase());
   const related = new Map<string | undefined, Input | undefined>();
   await readXml(part("xl/_rels/workbook.xml.rels"), {
     open(_tag, attributes) {

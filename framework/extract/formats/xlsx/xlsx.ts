@@ -22,12 +22,18 @@ export async function openXlsx(input: Input, { sheet: wanted, skipRows }: TableO
   return textTable(header, async function* (): AsyncGenerator<CsvBatch> {
     for await (const batch of readSheet(sheet, workbook)) {
       const { rows, lines } = below(sample.lines[0]!, batch);
-      const stray = rows.findIndex((row) => filledWidth(row) > margin + header.length || filledWidth(row.slice(0, margin)) > 0);
+      const stray = rows.findIndex(
+        (row) => filledWidth(row) > margin + header.length || filledWidth(row.slice(0, margin)) > 0,
+      );
       if (stray >= 0) {
-        throw new TsdbtError("data", `Row ${lines[stray]} of '${sheet.name}' has a value in a column without a header.`, {
-          location: { file },
-          hint: "Name that column. If the header was misread, set `skip_rows`.",
-        });
+        throw new TsdbtError(
+          "data",
+          `Row ${lines[stray]} of '${sheet.name}' has a value in a column without a header.`,
+          {
+            location: { file },
+            hint: "Name that column. If the header was misread, set `skip_rows`.",
+          },
+        );
       }
       yield { rows: margin > 0 ? rows.map((row) => row.slice(margin)) : rows, lines };
     }

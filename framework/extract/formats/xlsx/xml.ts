@@ -1,4 +1,4 @@
-import { decode, Parser } from "saxen";
+import { decode as decodeEntities, Parser } from "saxen";
 import { TsdbtError } from "../../../errors/error.ts";
 import type { Input } from "../input.ts";
 import { MAX_RECORD_LABEL, MAX_RECORD_SIZE } from "../limits.ts";
@@ -10,6 +10,15 @@ export interface XmlListener {
   open(tag: string, attributes: () => Record<string, string | undefined>): void;
   /** `text` is what the element holds after its last child. */
   close?(tag: string, text: string): void;
+}
+
+/** Resolves entities. The library would cut a character such as an emoji to 16 bits. */
+export function decode(text: string): string {
+  if (!text.includes("&#")) return decodeEntities(text);
+  const whole = text.replace(/&#(x[\da-f]{5}|\d{5,6});/gi, (_entity, code: string) =>
+    String.fromCodePoint(Number(`0${code}`)),
+  );
+  return decodeEntities(whole);
 }
 
 /** Feeds a document to `listener`, yielding after each chunk. */
@@ -31,7 +40,9 @@ export async function* streamXml(input: Input, listener: XmlListener): AsyncGene
     });
   for await (const chunk of decodeText(input.bytes(), { file: input.name })) {
     if ((sinceTag += chunk.length) > MAX_RECORD_SIZE) {
-      throw new TsdbtError("data", `A value is over the limit of ${MAX_RECORD_LABEL}.`, { location: { file: input.name } });
+      throw new TsdbtError("data", `A value is over the limit of ${MAX_RECORD_LABEL}.`, {
+        location: { file: input.name },
+      });
     }
     parser.write(chunk);
     yield;

@@ -43,7 +43,10 @@ export function remoteFile({ isOptional, keep, ...request }: RemoteOptions, cont
     if (file && sha256) await keep?.(file, sha256);
     if (previous && (unchanged || sha256 === earlierHash)) return previous;
     const modified = Date.parse(headers["last-modified"] ?? "");
-    return { tag: etag ? `${sha256} ${etag}` : sha256, ...(Number.isNaN(modified) ? {} : { editedAt: new Date(modified) }) };
+    return {
+      tag: etag ? `${sha256} ${etag}` : sha256,
+      ...(Number.isNaN(modified) ? {} : { editedAt: new Date(modified) }),
+    };
   }
 
   return {
@@ -58,7 +61,7 @@ export function remoteFile({ isOptional, keep, ...request }: RemoteOptions, cont
 
 async function namelessFile(folder: string): Promise<FileHandle> {
   const path = join(folder, randomUUID());
-  const handle = await open(path, "wx+", 0o600);
+  const handle = await open(path, "ax+", 0o600);
   await unlink(path);
   return handle;
 }
@@ -75,7 +78,9 @@ async function verified(file: Seekable): Promise<Seekable> {
   }
   if (extensionOf(file.name) === "zip" || (await compressionOf(file)) === "zip") {
     await zipMembers(file).catch((error: unknown) => {
-      throw error instanceof TsdbtError ? new TransientError(`The download of ${file.name} is not a whole zip file`) : error;
+      throw error instanceof TsdbtError
+        ? new TransientError(`The download of ${file.name} is not a whole zip file`)
+        : error;
     });
   }
   return file;

@@ -29,14 +29,19 @@ export function areasOf({ state = [], county }: Settings, context: SourceContext
 }
 
 /** The files that cover `areas`. Where those are larger than one file, the server's folder listing says which exist. */
-export async function filesOf(settings: Settings, areas: readonly string[], context: SourceContext): Promise<TigerFile[]> {
+export async function filesOf(
+  settings: Settings,
+  areas: readonly string[],
+  context: SourceContext,
+): Promise<TigerFile[]> {
   const files: TigerFile[] = [];
   for (const vintage of new Set(settings.vintage)) {
     const series = seriesOf(settings.layer, vintage, settings.resolution);
     const folder = `${settings.url.replace(/\/+$/, "")}/${series.folder}`;
     const digits = series.scope === "state" ? 2 : 5;
     let codes = series.scope === "us" ? ["us"] : [...new Set(areas.map((area) => area.slice(0, digits)))];
-    if (series.scope !== "us" && codes[0]?.length !== digits) codes = await listCodes(folder, series, digits, codes, context);
+    if (series.scope !== "us" && codes[0]?.length !== digits)
+      codes = await listCodes(folder, series, digits, codes, context);
     for (const area of codes) files.push({ url: folder + series.prefix + area + series.suffix, vintage, area });
   }
   return files;
@@ -51,12 +56,15 @@ async function listCodes(
 ): Promise<string[]> {
   const listed = await context.http.text({ url: folder, retryStatuses: RETRY_STATUSES }, (page) => {
     const codes = [...page.matchAll(new RegExp(`${prefix}(\\d{${digits}})${suffix}`, "g"))].map((match) => match[1]!);
-    if (codes.length === 0 || !/<\/html>/i.test(page)) throw new TransientError(`${folder} is not a whole list of files`);
+    if (codes.length === 0 || !/<\/html>/i.test(page))
+      throw new TransientError(`${folder} is not a whole list of files`);
     return [...new Set(codes)].sort();
   });
   const missing = states.find((state) => !listed.some((code) => code.startsWith(state)));
   if (missing !== undefined) {
-    throw new TsdbtError("publisher", `${folder} has no files for state ${missing}.`, { location: context.locate("state") });
+    throw new TsdbtError("publisher", `${folder} has no files for state ${missing}.`, {
+      location: context.locate("state"),
+    });
   }
   return listed.filter((code) => states.length === 0 || states.includes(code.slice(0, 2)));
 }

@@ -50,7 +50,24 @@ export type Layer = keyof typeof SCOPES;
 export const LAYERS = Object.keys(SCOPES) as [Layer, ...Layer[]];
 
 /** The layers whose 2000 and 2010 files carry their decade in folder and name. */
-const DECENNIAL = new Set<Layer>(["state", "county", "zcta", "cbsa", "csa", "aiannh", "tract", "bg", "tabblock", "place", "cousub", "sldu", "sldl", "unsd", "elsd", "scsd"]);
+const DECENNIAL = new Set<Layer>([
+  "state",
+  "county",
+  "zcta",
+  "cbsa",
+  "csa",
+  "aiannh",
+  "tract",
+  "bg",
+  "tabblock",
+  "place",
+  "cousub",
+  "sldu",
+  "sldl",
+  "unsd",
+  "elsd",
+  "scsd",
+]);
 
 /** `resolution` selects the generalised cartographic boundary files. */
 export function seriesOf(layer: Layer, vintage: number, resolution: string | undefined): Series {
@@ -65,7 +82,12 @@ export function seriesOf(layer: Layer, vintage: number, resolution: string | und
   if (vintage > 2010 || (vintage === 2010 && !DECENNIAL.has(layer))) {
     return { ...common, folder, prefix: `tl_${vintage}_`, suffix: `_${name}.zip` };
   }
-  return { ...common, folder: `${folder}${vintage}/`, prefix: "tl_2010_", suffix: `_${base}${String(vintage).slice(2)}.zip` };
+  return {
+    ...common,
+    folder: `${folder}${vintage}/`,
+    prefix: "tl_2010_",
+    suffix: `_${base}${String(vintage).slice(2)}.zip`,
+  };
 }
 
 function nameOf(layer: Layer, vintage: number): string {

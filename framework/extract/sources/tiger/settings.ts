@@ -16,7 +16,12 @@ export const settings = z.strictObject({
     (name) => (typeof name === "string" ? name.toLowerCase().replace(/^(zcta|tabblock)\d+$/, "$1") : name),
     z.enum(LAYERS),
   ),
-  vintage: oneOrMore(z.coerce.number().int().refine((year) => year === 2000 || year >= 2010, "Vintages are 2000, and 2010 and later.")),
+  vintage: oneOrMore(
+    z.coerce
+      .number()
+      .int()
+      .refine((year) => year === 2000 || year >= 2010, "Vintages are 2000, and 2010 and later."),
+  ),
   state: oneOrMore(fips(/^\d\d$/, "06")).optional(),
   county: oneOrMore(fips(/^\d{3}(\d\d)?$/, "031")).optional(),
   resolution: z.enum(["500k", "5m", "20m"]).optional(),

@@ -77,10 +77,14 @@ async function partOf(zip: Seekable, file: TigerFile, areas: readonly string[], 
     const name = ownName(column);
     if (name !== undefined) return name;
     const setting = column === COUNTY || digits === 5 ? "county" : "state";
-    throw new TsdbtError("project", `${zip.name} has no ${column.name} column, so it cannot be narrowed to a ${setting}.`, {
-      location: context.locate(setting),
-      hint: `Remove \`${setting}\`, and narrow it in a model with a spatial join.`,
-    });
+    throw new TsdbtError(
+      "project",
+      `${zip.name} has no ${column.name} column, so it cannot be narrowed to a ${setting}.`,
+      {
+        location: context.locate(setting),
+        hint: `Remove \`${setting}\`, and narrow it in a model with a spatial join.`,
+      },
+    );
   });
   const keeps: Part["keeps"] = (codes) => !isWider || areas.includes((codes as string[]).join(""));
   return { name: zip.name, table, constants, tested, keeps };

@@ -20,7 +20,10 @@ export function unionOf(parts: readonly Part[]): Table {
     const known = merged.get(column.name) ?? column;
     const wider = reconcileType({ ...column, inferred: true }, known);
     if (wider === undefined) {
-      throw new TsdbtError("data", `${part.name} is in SRID ${column.srid}, but the files before it are in ${known.srid}.`);
+      throw new TsdbtError(
+        "data",
+        `${part.name} is in SRID ${column.srid}, but the files before it are in ${known.srid}.`,
+      );
     }
     return { ...wider, inferred: column.inferred };
   };
@@ -34,7 +37,9 @@ export function unionOf(parts: readonly Part[]): Table {
   async function* read(request: ReadRequest): AsyncGenerator<TableBatch> {
     const wanted = request.columns.map((column) => column.name);
     for (const part of parts) {
-      const own = part.table.description.columns.filter(({ name }) => wanted.includes(name) || part.tested.includes(name));
+      const own = part.table.description.columns.filter(
+        ({ name }) => wanted.includes(name) || part.tested.includes(name),
+      );
       const placeOf = (name: string): number => own.findIndex((column) => column.name === name);
       const places = wanted.map(placeOf);
       const tested = part.tested.map(placeOf);
