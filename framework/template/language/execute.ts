@@ -1,7 +1,7 @@
 import { Namespace, RETURN, Returned } from "../stdlib/globals.ts";
 import { fault } from "../values/fault.ts";
 import { bindArguments } from "../values/native.ts";
-import { iterate, unpack } from "../values/sequence.ts";
+import { unpack } from "../values/sequence.ts";
 import { toText } from "../values/text.ts";
 import { type Call, type Globals, HostObject, isTruthy, type Steps, type Value } from "../values/value.ts";
 import { evaluate, evaluateAll, evaluateArguments, evaluateCall, evaluateFilter, resolveName } from "./evaluate.ts";
@@ -52,7 +52,7 @@ function* executeLoop(node: NodeOf<"For">, items: Value, frame: Frame, depth: nu
   }
   activation.offset = node.arr.colno;
   const loop = new Loop({
-    items: iterate(items)[Symbol.iterator](),
+    items,
     accepts: cond ? accepts : undefined,
     recurse: node.isRecursive ? recurse : undefined,
     depth,
@@ -196,5 +196,9 @@ class Closure extends HostObject {
 
   override call(call: Call): Steps<Value> {
     return callMacro(this.node, this.frame.activation, call, this.frame);
+  }
+
+  override toRepr(): string {
+    return `<Macro '${this.node.name}'>`;
   }
 }

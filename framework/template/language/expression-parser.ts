@@ -14,7 +14,7 @@ import {
 import type { Source } from "./source.ts";
 import { type Token, TOKEN_END, Tokenizer } from "./tokenizer.ts";
 
-const CONSTANTS = new Map<string, Value>([
+export const CONSTANTS = new Map<string, Value>([
   ["true", true],
   ["True", true],
   ["false", false],
@@ -22,6 +22,7 @@ const CONSTANTS = new Map<string, Value>([
   ["none", null],
   ["None", null],
 ]);
+const UNFOLDED_FILTERS = ["map", "random", "reject", "rejectattr", "select", "selectattr"];
 const SUM_OPERATORS = ["+", "-"];
 const PRODUCT_OPERATORS = ["*", "/", "//", "%"];
 
@@ -31,6 +32,8 @@ export class ExpressionParser extends nunjucks.Parser {
   /** Every name that is read, and every call, in order. */
   protected readonly names: string[] = [];
   readonly calls: NodeOf<"FunCall">[] = [];
+  /** Counts what keeps Jinja from folding an expression into a constant. */
+  protected variableParts = 0;
   private depth = 0;
 
   constructor(source: Source) {
@@ -183,6 +186,7 @@ export class ExpressionParser extends nunjucks.Parser {
       const constant = CONSTANTS.get(value);
       if (constant !== undefined) return createNode("Literal", colno, { value: constant });
       this.names.push(value);
+this.variableParts++;
       return createNode("Symbol", colno, { value });
     }
     if (type === lexer.TOKEN_STRING) {
@@ -236,6 +240,7 @@ export class ExpressionParser extends nunjucks.Parser {
   private parseFunctionCall(name: Expression): Expression {
     const call = createNode("FunCall", name.colno, { name, args: this.parseArguments() });
     this.calls.push(call);
+this.variableParts++;
     return call;
   }
 
@@ -259,6 +264,7 @@ export class ExpressionParser extends nunjucks.Parser {
       const argument = this.parseExpression();
       if (argument.typename === "Symbol" && this.skipOperator("=")) {
         this.names.pop();
+this.variableParts--;
         if (args.keywords.has(argument.value)) throw misplaced(`The argument '${argument.value}' is given twice`);
         args.keywords.set(argument.value, this.parseExpression());
       } else if (args.spread || args.keywords.size > 0) throw misplaced("This argument needs a name");
@@ -267,7 +273,9 @@ export class ExpressionParser extends nunjucks.Parser {
   }
 
   protected parseFilterCall(): Application {
-    return { name: this.parseFilterName(), args: this.isAt("(") ? this.parseArguments() : undefined };
+    const name = this.parseFilterName();
+if (UNFOLDED_FILTERS.includes(name.value)) this.variableParts++;
+return { name, args: this.isAt("(") ? this.parseArguments() : undefined };
   }
 
   private parseTest(target: Expression): Expression {

@@ -2,10 +2,12 @@ import { equals } from "../values/compare.ts";
 import { fault } from "../values/fault.ts";
 import { checkItemCount } from "../values/limits.ts";
 import { bindArguments, NativeFunction } from "../values/native.ts";
+import { iterate, sizeOf } from "../values/sequence.ts";
+import { runSync } from "../values/steps.ts";
 import { type Call, HostObject, type Steps, Undefined, type Value } from "../values/value.ts";
 
 export interface LoopSource {
-  readonly items: Iterator<Value>;
+  readonly items: Value;
   /** The `if` of `for ... if`. */
   readonly accepts: ((item: Value) => Steps<boolean>) | undefined;
   readonly depth: number;
@@ -17,18 +19,21 @@ export class Loop extends HostObject {
   readonly typeName = "LoopContext";
   private readonly source: LoopSource;
   private readonly seen: Value[] = [];
-  private index = -1;
+  private readonly iterator: Iterator<Value>;
+private index = -1;
+private total: number | undefined;
   private lastChanged: Value[] | undefined;
 
   constructor(source: LoopSource) {
     super();
     this.source = source;
+this.iterator = iterate(source.items)[Symbol.iterator]();
   }
 
   private *readUntil(count: number): Steps<void> {
-    const { items, accepts } = this.source;
+    const { accepts } = this.source;
     while (this.seen.length < count) {
-      const next = items.next();
+      const next = this.iterator.next();
       if (next.done) return;
       if (!accepts || (yield* accepts(next.value))) checkItemCount(this.seen.push(next.value));
     }
@@ -42,7 +47,18 @@ export class Loop extends HostObject {
   /** Reads as far ahead as this attribute needs. */
   *prepare(name: Value): Steps<void> {
     if (name === "last" || name === "nextitem") yield* this.readUntil(this.index + 2);
-    if (name === "length" || name === "revindex" || name === "revindex0") yield* this.readUntil(Infinity);
+    if (name !== "length" && name !== "revindex" && name !== "revindex0") return;
+    if (!this.source.accepts) this.total ??= sizeOf(this.source.items);
+    if (this.total === undefined) yield* this.readUntil(Infinity);
+  }
+
+  override length(): number {
+    runSync(this.prepare("length"));
+    return this.total ?? this.seen.length;
+  }
+
+  override toRepr(): string {
+    return `<LoopContext ${this.index + 1}/${this.length()}>`;
   }
 
   private neighbour(step: number): Value {
@@ -58,15 +74,15 @@ export class Loop extends HostObject {
       case "index0":
         return index;
       case "revindex":
-        return seen.length - index;
+        return this.length() - index;
       case "revindex0":
-        return seen.length - index - 1;
+        return this.length() - index - 1;
       case "first":
         return index === 0;
       case "last":
         return index === seen.length - 1;
       case "length":
-        return seen.length;
+        return this.length();
       case "depth":
         return this.source.depth + 1;
       case "depth0":

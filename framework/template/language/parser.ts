@@ -1,6 +1,6 @@
 import lexer from "nunjucks/src/lexer.js";
 import { didYouMean } from "../../errors/suggest.ts";
-import { ExpressionParser } from "./expression-parser.ts";
+import { CONSTANTS, ExpressionParser } from "./expression-parser.ts";
 import {
   type Application,
   createNode,
@@ -55,9 +55,9 @@ export class Parser extends ExpressionParser {
   }
 
   private parsePrint(offset: number): Statement {
-    const reads = this.names.length + this.calls.length;
+    const { variableParts } = this;
     const target = this.parseValue();
-    return createNode("Print", offset, { target, isConstant: reads === this.names.length + this.calls.length });
+    return createNode("Print", offset, { target, isConstant: variableParts === this.variableParts });
   }
 
   private parseTag(tag: Token): Statement {
@@ -149,7 +149,8 @@ export class Parser extends ExpressionParser {
         this.expectOperator(")");
         return inner;
       }
-      const { colno } = this.peekToken();
+      const { colno, value } = this.peekToken();
+      if (CONSTANTS.has(value)) throw this.unexpected("a name");
       const target = createNode("Symbol", colno, { value: this.parseName() });
       return this.skipOperator(".") ? createNode("Attribute", colno, { target, name: this.parseName() }) : target;
     }, "in");

@@ -47,7 +47,7 @@ export function skipComment(source: Source, start: number): number {
   const { text } = source;
   const close = text.indexOf("#}", start + 2);
   if (close === -1) throw source.errorAt(start, "This comment is never closed", "End it with #}.");
-  return close > start + 2 && text[close - 1] === "-" ? endOfMatch(SPACE, text, close + 2) : close + 2;
+  return close > start + 3 && text[close - 1] === "-" ? endOfMatch(SPACE, text, close + 2) : close + 2;
 }
 
 /** The `{% raw %}` block at `start`, if there is one. */

@@ -1,4 +1,4 @@
-import type { Dict } from "../values/collections.ts";
+import { Dict } from "../values/collections.ts";
 import { equals } from "../values/compare.ts";
 import { fault } from "../values/fault.ts";
 import { LIMITS, pastLimit } from "../values/limits.ts";
@@ -14,7 +14,7 @@ import {
 } from "../values/native.ts";
 import { toRepr } from "../values/text.ts";
 import { type Call, HostObject, type Value } from "../values/value.ts";
-import { dictFromArguments } from "./methods/dict.ts";
+import { DICT_METHODS, dictFromArguments } from "./methods/dict.ts";
 
 /** What `return()` throws, and the macro that is running catches. It is no Error, which would capture a stack. */
 export class Returned {
@@ -99,6 +99,13 @@ class Cycler extends HostObject {
   }
 }
 
+/** `dict`, through which `dict.fromkeys` is reached. */
+class DictClass extends NativeFunction {
+  override getAttribute(name: string): Value | undefined {
+    return name === "fromkeys" ? bindMethod(DICT_METHODS, new Dict(), name) : undefined;
+  }
+}
+
 function range(call: Call): Range {
   const bounds = bindArguments("range", ["start", "stop?", "step?"], call);
   const [first = 0, second, step = 1] = bounds.map((bound) => expectInt(bound ?? null, "Each bound of a range"));
@@ -109,7 +116,7 @@ function range(call: Call): Range {
 export const JINJA_GLOBALS: readonly NativeFunction[] = [
   RETURN,
   new NativeFunction("range", range),
-  new NativeFunction("dict", dictFromArguments),
+  new DictClass("dict", dictFromArguments),
   new NativeFunction("namespace", (call) => new Namespace(dictFromArguments(call))),
   new NativeFunction("cycler", ({ args }) => new Cycler(args)),
   native("joiner", ["sep?"], ([separator = ", "]) => {

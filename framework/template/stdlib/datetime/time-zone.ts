@@ -133,7 +133,8 @@ export class RegionalZone extends TimeZone {
   }
 
   override get abbreviation(): string {
-    const description = describe(this.name, "long", this.instant);
+    if (this.offset === 0n && this.name.includes("GMT")) return "GMT";
+const description = describe(this.name, "long", this.instant);
     const [, standard, daylight = standard] = ABBREVIATIONS.find(([pattern]) => pattern.test(description)) ?? [];
     const known = this.saving === 0n ? standard : daylight;
     if (known) return known;

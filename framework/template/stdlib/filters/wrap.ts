@@ -29,6 +29,7 @@ export function wrapLine(line: string, { width, breaksWords, breaksAtHyphens }: 
         const hyphen = breaksAtHyphens ? (/^-*[^-].*-/.exec(chunk.slice(0, room))?.[0].length ?? room) : room;
         if (chunk.length > width && breaksWords) cut = hyphen;
         else if (taken.length > 0) cut = 0;
+        if (/[\udc00-\udfff]/.test(chunk.charAt(cut))) cut++;
       }
       if (cut > 0 || (breaksWords && chunk.length > width)) taken.push(chunk.slice(0, cut));
       if (cut < chunk.length) pending.push(chunk.slice(cut));

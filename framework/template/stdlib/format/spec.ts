@@ -77,8 +77,12 @@ function unsignedText(number: number | Decimal, spec: Spec): string {
   const isDecimal = number instanceof Decimal;
   const type = spec.type.toLowerCase();
   if (!isDecimal && !Number.isFinite(number)) return floatText(Math.abs(number));
-  if (type === "" && spec.precision === undefined)
-    return toText(isDecimal ? number : new Float(number)).replace(/^-/, "");
+  if (isDecimal && "gn".includes(type)) {
+    const digitCount = Math.max(1, spec.precision ?? Infinity);
+    const text = toText(number.digits.length > digitCount ? number.withDigits(digitCount) : number).replace(/^-/, "");
+    return type === "" ? text : text.toLowerCase();
+  }
+  if (!isDecimal && type === "" && spec.precision === undefined) return floatText(Math.abs(number));
   const exact = isDecimal ? number : Decimal.from(number);
   if (type === "e")
     return scientific(exact, (spec.precision ?? (isDecimal ? exact.digits.length - 1 : 6)) + 1, isDecimal ? 1 : 2);
