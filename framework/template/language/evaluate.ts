@@ -53,9 +53,9 @@ export function* evaluateAll(nodes: readonly Expression[], frame: Frame): Steps<
 export function* evaluateArguments(list: ArgumentList, frame: Frame): Steps<Arguments> {
   let args = yield* evaluateAll(list.positional, frame);
   if (list.spread) args = args.concat(toList(yield* evaluate(list.spread, frame)));
-  if (list.keywords.size === 0 && !list.keywordSpread) return { args, kwargs: NO_KEYWORDS };
+  if (!list.keywords && !list.keywordSpread) return { args, kwargs: NO_KEYWORDS };
   const kwargs = new Map<string, Value>();
-  for (const [name, node] of list.keywords) kwargs.set(name, yield* evaluate(node, frame));
+  for (const [name, node] of list.keywords ?? []) kwargs.set(name, yield* evaluate(node, frame));
   if (list.keywordSpread) {
     const spread = yield* evaluate(list.keywordSpread, frame);
     const entries = mappingOf(spread);

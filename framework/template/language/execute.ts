@@ -115,7 +115,9 @@ export function* execute(body: NodeOf<"NodeList">, frame: Frame): Steps<Signal> 
         const { target } = node;
         // A `return` that is a whole statement, as nearly all are, is spared the cost of throwing.
         if (isReturn(target, frame)) {
-          return new Returned(...bindArguments("return", ["data"], yield* evaluateArguments(target.args, frame)));
+          const given = yield* evaluateArguments(target.args, frame);
+          frame.activation.offset = target.colno;
+          return new Returned(...bindArguments("return", ["data"], given));
         }
         const value = yield* evaluate(target, frame);
         // Jinja folds a constant into the text around it, so even a native render sees text.

@@ -34,19 +34,19 @@ export class ExpressionParser extends nunjucks.Parser {
   readonly calls: NodeOf<"FunCall">[] = [];
   /** Counts what keeps Jinja from folding an expression into a constant. */
   protected variableParts = 0;
+  private readonly tokenizer: Tokenizer;
   private depth = 0;
 
   constructor(source: Source) {
-    super(new Tokenizer(source));
+    const tokenizer = new Tokenizer(source);
+    super(tokenizer);
+    this.tokenizer = tokenizer;
     this.source = source;
   }
 
   protected unexpected(wanted: string, token = this.peekToken()): Error {
     const found = token.type === TOKEN_END ? "the end of the template" : `'${token.value.trim()}'`;
-    const isNested = token.value === "{" && "{%".includes(this.source.text[token.colno + 1] ?? " ");
-    const hint = isNested
-      ? "Tags do not nest. Close the tag before this one, or inside it write the name without braces."
-      : "Look for a missing comma, quote or bracket at or before this point.";
+    const hint = "Look for a missing comma, quote or bracket at or before this point.";
     return this.source.errorAt(token.colno, `Expected ${wanted}, but found ${found}`, hint);
   }
 
@@ -58,6 +58,14 @@ export class ExpressionParser extends nunjucks.Parser {
   protected isAt(operator: string): boolean {
     const token = this.peekToken();
     return token.value === operator && token.type === lexer.TOKEN_OPERATOR;
+  }
+
+  /** nunjucks takes the token and puts it back, and most tokens are tried a dozen times. */
+  protected override skipValue(type: string, value: string): boolean {
+    const token = this.peekToken();
+    const isMatch = token.value === value && token.type === type;
+    if (isMatch) this.nextToken();
+    return isMatch;
   }
 
   protected skipOperator(operator: string): boolean {
@@ -106,6 +114,7 @@ export class ExpressionParser extends nunjucks.Parser {
   }
 
   protected override parseInlineIf(): Expression {
+    if (this.tokenizer.isBeforeCloser(this.peekToken())) return this.parseAtom();
     let body = this.parseOr();
     while (this.skipSymbol("if")) {
       const cond = this.parseOr();
@@ -186,7 +195,7 @@ export class ExpressionParser extends nunjucks.Parser {
       const constant = CONSTANTS.get(value);
       if (constant !== undefined) return createNode("Literal", colno, { value: constant });
       this.names.push(value);
-this.variableParts++;
+      this.variableParts++;
       return createNode("Symbol", colno, { value });
     }
     if (type === lexer.TOKEN_STRING) {
@@ -200,6 +209,10 @@ this.variableParts++;
       return createNode("Literal", colno, { value: number });
     }
     if (type !== lexer.TOKEN_OPERATOR || !"([{".includes(value)) throw this.unexpected("a value", token);
+    if (/^\{[{%]/.test(this.source.text.slice(colno, colno + 2))) {
+      const hint = "Tags do not nest. Close the one before it, or write the value here without braces.";
+      throw this.source.errorAt(colno, "A tag opens inside another tag", hint);
+    }
     return this.nested(() => this.parseBracketed(token));
   }
 
@@ -240,12 +253,12 @@ this.variableParts++;
   private parseFunctionCall(name: Expression): Expression {
     const call = createNode("FunCall", name.colno, { name, args: this.parseArguments() });
     this.calls.push(call);
-this.variableParts++;
+    this.variableParts++;
     return call;
   }
 
   private parseArguments(): ArgumentList {
-    const args: ArgumentList = { positional: [], keywords: new Map() };
+    const args: ArgumentList = { positional: [] };
     this.expectOperator("(");
     this.nested(() => this.parseItems(")", () => this.parseArgument(args)));
     return args;
@@ -264,25 +277,26 @@ this.variableParts++;
       const argument = this.parseExpression();
       if (argument.typename === "Symbol" && this.skipOperator("=")) {
         this.names.pop();
-this.variableParts--;
+        this.variableParts--;
+        args.keywords ??= new Map();
         if (args.keywords.has(argument.value)) throw misplaced(`The argument '${argument.value}' is given twice`);
         args.keywords.set(argument.value, this.parseExpression());
-      } else if (args.spread || args.keywords.size > 0) throw misplaced("This argument needs a name");
+      } else if (args.spread || args.keywords) throw misplaced("This argument needs a name");
       else args.positional.push(argument);
     }
   }
 
   protected parseFilterCall(): Application {
     const name = this.parseFilterName();
-if (UNFOLDED_FILTERS.includes(name.value)) this.variableParts++;
-return { name, args: this.isAt("(") ? this.parseArguments() : undefined };
+    if (UNFOLDED_FILTERS.includes(name.value)) this.variableParts++;
+    return { name, args: this.isAt("(") ? this.parseArguments() : undefined };
   }
 
   private parseTest(target: Expression): Expression {
     const isNegated = this.skipSymbol("not");
     const application = this.parseFilterCall();
     if (!application.args && this.isAtBareArgument()) {
-      application.args = { positional: [this.parseSigned()], keywords: new Map() };
+      application.args = { positional: [this.parseSigned()] };
     }
     const test = createNode("Test", target.colno, { target, ...application });
     return isNegated ? createNode("Not", target.colno, { target: test }) : test;

@@ -20,14 +20,14 @@ export class Loop extends HostObject {
   private readonly source: LoopSource;
   private readonly seen: Value[] = [];
   private readonly iterator: Iterator<Value>;
-private index = -1;
-private total: number | undefined;
+  private index = -1;
+  private total: number | undefined;
   private lastChanged: Value[] | undefined;
 
   constructor(source: LoopSource) {
     super();
     this.source = source;
-this.iterator = iterate(source.items)[Symbol.iterator]();
+    this.iterator = iterate(source.items)[Symbol.iterator]();
   }
 
   private *readUntil(count: number): Steps<void> {

@@ -10,7 +10,7 @@ export type Comparison = keyof typeof COMPARISONS;
 
 export interface ArgumentList {
   positional: Expression[];
-  keywords: Map<string, Expression>;
+  keywords?: Map<string, Expression>;
   /** `*args` and `**kwargs`. */
   spread?: Expression;
   keywordSpread?: Expression;
@@ -86,7 +86,10 @@ const classes = { ...nunjucks };
 /** Makes a node of nunjucks's class of that name, or of a class added for what only Jinja has. */
 export function createNode<Type extends NodeType>(type: Type, offset: number, fields: Fields[Type]): NodeOf<Type> {
   const NodeClass = (classes[type] ??= nunjucks.Node.extend(type, { fields: Object.keys(fields) }));
-  return Object.assign(new NodeClass(0, offset), fields) as unknown as NodeOf<Type>;
+  // nunjucks's constructors would take most of the time of a parse.
+  const node = Object.create(NodeClass.prototype) as { colno: number };
+  node.colno = offset;
+  return Object.assign(node, fields) as unknown as NodeOf<Type>;
 }
 
 /** `adapter.dispatch` for a plain chain of names. */

@@ -18,7 +18,7 @@ declare module "nunjucks/src/lexer.js" {
 
 declare module "nunjucks/src/nodes.js" {
   interface NodeClass {
-    new (lineno: number, colno: number): object;
+    readonly prototype: object;
     extend(typename: string, members: { fields: readonly string[] }): NodeClass;
   }
   const nodes: Readonly<Record<string, NodeClass>> & { readonly Node: NodeClass };

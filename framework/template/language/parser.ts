@@ -23,6 +23,16 @@ export class Parser extends ExpressionParser {
   private readonly openTags: Token[] = [];
   private isInLoop = false;
 
+  override parseAsRoot(): NodeOf<"NodeList"> {
+    try {
+      return super.parseAsRoot();
+    } catch (error) {
+      // nunjucks recurses for each `elif` and `not`.
+      if (!(error instanceof RangeError)) throw error;
+      throw this.source.errorAt(this.openTags.at(-1)?.colno ?? 0, "This chain is too long", "Use a dict or a loop.");
+    }
+  }
+
   protected override advanceAfterBlockEnd(tagName?: string): void {
     if (tagName === undefined) this.nextToken();
     this.skipOperator(":");
@@ -35,7 +45,7 @@ export class Parser extends ExpressionParser {
       if (token.type === lexer.TOKEN_DATA) {
         statements.push(createNode("TemplateData", token.colno, { value: token.value }));
       } else if (token.type === lexer.TOKEN_VARIABLE_START) {
-        statements.push(this.parsePrint(token.colno));
+        statements.push(this.parsePrint(token.colno, () => this.parseValue()));
         this.expect(lexer.TOKEN_VARIABLE_END, "'}}'");
       } else {
         const tag = this.expect(lexer.TOKEN_SYMBOL, "a tag name");
@@ -54,9 +64,9 @@ export class Parser extends ExpressionParser {
     throw this.source.errorAt(open.colno, `This '${open.value}' is never closed`, `Add {% end${open.value} %}.`);
   }
 
-  private parsePrint(offset: number): Statement {
+  private parsePrint(offset: number, parseTarget: () => Expression): Statement {
     const { variableParts } = this;
-    const target = this.parseValue();
+    const target = parseTarget();
     return createNode("Print", offset, { target, isConstant: variableParts === this.variableParts });
   }
 
@@ -72,7 +82,7 @@ export class Parser extends ExpressionParser {
       case "do":
         return this.endTag(createNode("Do", tag.colno, { target: this.parseValue() }));
       case "print":
-        return this.endTag(this.parsePrint(tag.colno));
+        return this.endTag(this.parsePrint(tag.colno, () => this.parseExpression()));
       case "break":
       case "continue":
         if (this.isInLoop) return this.endTag(createNode("LoopControl", tag.colno, { value: tag.value }));

@@ -17,6 +17,7 @@ export const TAG_START = /\{[{%#]/g;
 const RAW_START = /\{%[-+]?\s*raw\s*(?:-%\}\s*|%\})/y;
 const RAW_END = /\{%([-+]?)\s*endraw\s*(?:-%\}\s*|\+?%\})/g;
 const SPACE = /\s*/y;
+const CLOSER = /[,)\]]| ?\}|=(?!=)/y;
 const BLOCK_END = /-%\}\s*|\+?%\}/y;
 const VARIABLE_END = /-\}\}\s*|\}\}/y;
 const ASCII_NAME = /[a-z_]\w*(?![\w\x80-\uffff])/iy;
@@ -78,6 +79,11 @@ export class Tokenizer {
 
   nextToken(): Token {
     return this.tagEnd ? this.readCode(this.tagEnd) : this.readText();
+  }
+
+  /** Whether the token just read is a whole expression, as most arguments are: no operator can follow it. */
+  isBeforeCloser({ type }: Token): boolean {
+    return type !== lexer.TOKEN_OPERATOR && endOfMatch(CLOSER, this.source.text, this.offset) !== -1;
   }
 
   private take(type: string, end: number, value = this.source.text.slice(this.offset, end)): Token {

@@ -50,7 +50,8 @@ export class Namespace extends HostObject {
 class Range extends HostObject {
   readonly typeName = "range";
   private readonly bounds: readonly [start: number, stop: number, step: number];
-  private readonly items: number[];
+  private readonly size: number;
+  private items: number[] | undefined;
 
   constructor(start: number, stop: number, step: number) {
     super();
@@ -58,11 +59,12 @@ class Range extends HostObject {
     const length = Math.max(0, Math.ceil((stop - start) / step));
     if (length > LIMITS.rangeItems) throw pastLimit("This range", LIMITS.rangeItems, "items");
     this.bounds = [start, stop, step];
-    this.items = Array.from({ length }, (_, index) => start + index * step);
+    this.size = length;
   }
 
-  override toSequence(): readonly Value[] {
-    return this.items;
+  override toSequence(): number[] {
+    const [start, , step] = this.bounds;
+    return (this.items ??= Array.from({ length: this.size }, (_, index) => start + index * step));
   }
 
   override getAttribute(name: string): Value | undefined {
@@ -70,7 +72,7 @@ class Range extends HostObject {
   }
 
   override equals(other: Value): boolean {
-    return other instanceof Range && equals(this.items, other.items);
+    return other instanceof Range && equals(this.toSequence(), other.toSequence());
   }
 
   override toRepr(): string {

@@ -70,7 +70,12 @@ function nodeOf(value: Value, sortsKeys: boolean): Node {
     return { ...typed("map"), kind: "mapping", style, items };
   }
   const [type, text] = scalarOf(value);
-  return { ...typed(type), kind: "scalar", style: text.includes("\n") ? SCALAR_STYLE.DOUBLE_QUOTED : SCALAR_STYLE.PLAIN, value: text };
+  return {
+    ...typed(type),
+    kind: "scalar",
+    style: text.includes("\n") ? SCALAR_STYLE.DOUBLE_QUOTED : SCALAR_STYLE.PLAIN,
+    value: text,
+  };
 }
 
 /** Laid out as PyYAML does, except that long and multi-line text is not folded and non-ASCII is not escaped. */

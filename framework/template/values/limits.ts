@@ -7,7 +7,7 @@ export const LIMITS = {
   /** The same as in Jinja's sandbox. */
   rangeItems: 100_000,
   /** Loop iterations and macro calls in one render. */
-  steps: 2_000_000,
+  steps: 5_000_000,
   collectionItems: 5_000_000,
   textLength: 64_000_000,
   integerBits: 100_000,

@@ -134,7 +134,7 @@ export class RegionalZone extends TimeZone {
 
   override get abbreviation(): string {
     if (this.offset === 0n && this.name.includes("GMT")) return "GMT";
-const description = describe(this.name, "long", this.instant);
+    const description = describe(this.name, "long", this.instant);
     const [, standard, daylight = standard] = ABBREVIATIONS.find(([pattern]) => pattern.test(description)) ?? [];
     const known = this.saving === 0n ? standard : daylight;
     if (known) return known;

@@ -15,7 +15,12 @@ function convert(value: Value, spec: Spec): string {
   const asText = TEXT_CONVERSIONS[type];
   if (asText || type === "c") {
     const text = asText?.(value) ?? (typeof value === "string" ? value : String.fromCodePoint(expectInt(value, "%c")));
-    return formatText(text, { ...spec, precision: asText && spec.precision, fill: " ", align: spec.align === "<" ? "<" : ">" });
+    return formatText(text, {
+      ...spec,
+      precision: asText && spec.precision,
+      fill: " ",
+      align: spec.align === "<" ? "<" : ">",
+    });
   }
   if (/[eEfFgG]/.test(type)) return formatReal(expectFloat(value, `The value for %${type}`), spec);
   if (!/[diuoxX]/.test(type)) throw fault(type ? `unsupported format character '${type}'` : "incomplete format", HINT);

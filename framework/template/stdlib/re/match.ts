@@ -11,11 +11,11 @@ const METHODS: Methods<Match> = {
   end: method(["group?"], (match, group = 0) => match.span(group)[1]),
   expand: method(["template"], (match, template) => match.expand(expectText(template, "template"))),
   group: (match, { args }) =>
-    args.length > 1 ? new Tuple(args.map((group) => match.getItem(group))) : match.getItem(args[0] ?? 0),
+    args.length > 1 ? new Tuple(args.map((group) => match.group(group))) : match.group(args[0] ?? 0),
   groupdict: method(
     ["default?"],
     (match, fallback = null) =>
-      new Dict(Array.from(match.groupNames.keys(), (name) => [name, match.getItem(name) ?? fallback])),
+      new Dict(Array.from(match.groupNames.keys(), (name) => [name, match.group(name) ?? fallback])),
   ),
   groups: method(["default?"], (match, fallback = null) => new Tuple(match.groups(fallback))),
   span: method(["group?"], (match, group = 0) => new Tuple(match.span(group))),
@@ -33,13 +33,22 @@ export class Match extends HostObject {
     this.groupNames = groupNames;
   }
 
-  private indexOf(group: Value): number {
+  private find(group: Value): number | undefined {
     const index = typeof group === "string" ? this.groupNames.get(group) : group;
-    if (typeof index === "number" && index >= 0 && index < this.found.length) return index;
-    throw fault(`The pattern has no group ${toRepr(group)}`);
+    return typeof index === "number" && index >= 0 && index < this.found.length ? index : undefined;
   }
 
-  override getItem(group: Value): string | null {
+  private indexOf(group: Value): number {
+    const index = this.find(group);
+    if (index === undefined) throw fault(`The pattern has no group ${toRepr(group)}`);
+    return index;
+  }
+
+  override getItem(group: Value): Value | undefined {
+    return this.find(group) === undefined ? undefined : this.group(group);
+  }
+
+  group(group: Value): string | null {
     return this.found[this.indexOf(group)] ?? null;
   }
 
@@ -60,7 +69,7 @@ export class Match extends HostObject {
       TEMPLATE_ESCAPE,
       (escape, name?: string, octal?: string, number?: string, other: string = "") => {
         const group = name ?? number;
-        if (group !== undefined) return this.getItem(/^\d+$/.test(group) ? Number(group) : group) ?? "";
+        if (group !== undefined) return this.group(/^\d+$/.test(group) ? Number(group) : group) ?? "";
         if (octal) return String.fromCharCode(Number(`0o${octal}`));
         const named = CHARACTER_ESCAPES[other];
         if (named === undefined && /^[a-z]?$/i.test(other)) throw fault(`bad escape ${escape} in a replacement`);

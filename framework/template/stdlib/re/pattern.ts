@@ -108,7 +108,7 @@ const METHODS: Methods<Pattern> = {
   findall: method(WINDOW, (pattern, ...window) =>
     pattern.findAll(...window).map((match) => {
       const groups = match.groups("");
-      return groups.length > 1 ? new Tuple(groups) : (groups[0] ?? match.getItem(0));
+      return groups.length > 1 ? new Tuple(groups) : (groups[0] ?? match.group(0));
     }),
   ),
   finditer: method(WINDOW, (pattern, ...window) => new PyIterator(pattern.findAll(...window), "callable_iterator")),
