@@ -4,6 +4,7 @@ import { checkContract, hasContract } from "./contract/check-contract.ts";
 import { columnName, tableDefinition } from "./contract/definition.ts";
 import type { Job, Materialization, Written } from "./materialization.ts";
 import { headerOf, tagOf } from "./steps.ts";
+import { userCreate } from "./user-macros.ts";
 
 export function planTable(job: Job, query: Statement): Statement[] {
   const draft = quoteRelation(job.draft);
@@ -19,7 +20,9 @@ export function planTable(job: Job, query: Statement): Statement[] {
 /** Makes the draft a table of the query's rows. */
 export async function createTable(job: Job, query: Statement): Promise<Written> {
   await checkContract(job, query);
-  return { place: "draft", kind: "table", ...tagOf(await job.run(...headerOf(job), ...planTable(job, query))) };
+  const own = await userCreate(job, "table", query);
+  const results = await job.run(...(own ? [own] : [...headerOf(job), ...planTable(job, query)]));
+  return { place: "draft", kind: "table", ...tagOf(results) };
 }
 
 export const table: Materialization = (job) => createTable(job, job.compiled);

@@ -1,5 +1,6 @@
 import type { RelationName } from "../../database/quote.ts";
 import type { CompiledSql } from "../../template/renderer.ts";
+import { type Statement, textOf } from "../statement.ts";
 import type { Job } from "./materialization.ts";
 
 /** Whether the project replaces this built-in macro, by its own name or as one that it dispatches to. */
@@ -20,4 +21,12 @@ export function evaluate(
 /** What a template sees as a Relation. */
 export function relationValue(job: Job, name: RelationName): unknown {
   return { $relation: { ...job.node.relation, ...name, quoting: { database: true, schema: true, identifier: true } } };
+}
+
+/** The statement that creates the draft, if the project has replaced dbt's macro for it. */
+export async function userCreate(job: Job, kind: "table" | "view", query: Statement): Promise<Statement | undefined> {
+  const macro = `get_create_${kind}_as_sql`;
+  if (!isOverridden(job, macro) && !isOverridden(job, `create_${kind}_as`)) return undefined;
+  const values = { draft_relation: relationValue(job, job.draft), model_sql: textOf(query) };
+  return evaluate(job, `${macro}(${kind === "table" ? "false, " : ""}draft_relation, model_sql)`, values);
 }

@@ -1,7 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createDatabase } from "../../../testing/index.ts";
-import { inferType } from "./infer-type.ts";
+import { TypeTester } from "./infer-type.ts";
+
+function inferType(cells) {
+  const tester = new TypeTester();
+  for (const cell of cells) tester.see(cell, cell.trim());
+  return tester.result();
+}
 
 function read(cells) {
   const { type, convert = (cell) => cell } = inferType(cells);
@@ -33,7 +39,7 @@ test.each([
   [["2024-01-05 1:02:03"], ["timestamp", "2024-01-05 1:02:03"]],
   [
     ["2024-01-05T10:00:00.1234567", "20240105T1030"],
-    ["timestamp", "2024-01-05 10:00:00.123456", "2024-01-05 10:30:00.0"],
+    ["timestamp", "20240105 10:00:00.123456", "20240105 10:30:00.0"],
   ],
 ])("%j takes dbt's type", (cells, expected) => {
   expect(read(cells)).toEqual(expected);
@@ -74,4 +80,17 @@ test("Postgres gives back every number unchanged from the type that it gets", as
     }),
     { seed: 1, numRuns: 200 },
   );
+});
+
+test("exactly the days of the calendar are dates", () => {
+  const misread = [];
+  for (const year of [1900, 1996, 2000, 2010, 2023, 2024, 2100, 2400]) {
+    for (let month = 0; month <= 13; month++) {
+      for (let day = 0; day <= 32; day++) {
+        const exists = new Date(Date.UTC(year, month - 1, day)).getUTCMonth() === month - 1;
+        if ((inferType([`${year}-${month}-${day}`]).type === "date") !== exists) misread.push([year, month, day]);
+      }
+    }
+  }
+  expect(misread).toEqual([]);
 });

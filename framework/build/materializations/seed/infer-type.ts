@@ -1,47 +1,65 @@
-import { type Inferred, inferNumber } from "./numbers.ts";
+import { examineNumber, type Findings, type Inferred, numberType } from "./numbers.ts";
 
-const DATE = /^(\d{4})-(\d\d?)-(\d\d?)$/;
-const DATE_TIME = /^(\d{4})-(\d\d?)-(\d\d?)\s+(?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d$/;
-const ISO_DATE_TIME =
-  /^(\d{4})-?(\d\d)-?(\d\d)T([01]\d|2[0-3])(?::?([0-5]\d)(?::?([0-5]\d)(?:[.,](\d{1,6})\d*)?)?)?(Z|[+-]\d\d(?::?\d\d)?)?$/;
-const BOOLEAN = /^\s*(?:true|false)\s*$/i;
-const NULL = /^\s*(?:null\s*)?$/i;
-const MONTH_LENGTHS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-
-/** dbt's rule in every column, quoted or not: blank, or the word null in any case. */
-export function isNull(cell: string): boolean {
-  return NULL.test(cell);
+/** Days that every year has, and then the leap day. */
+function datePattern(separator: string, zero: string): string {
+  const days = [
+    [`${zero}[1-9]|1[0-2]`, `${zero}[1-9]|1\\d|2[0-8]`],
+    [`${zero}[13-9]|1[0-2]`, "29|30"],
+    [`${zero}[13578]|1[02]`, "31"],
+  ].map(([months, days]) => `(?:${months})${separator}(?:${days})`);
+  const fourth = "(?:[02468][048]|[13579][26])";
+  const leapYear = `(?:\\d\\d(?!00)${fourth}|${fourth}00)`;
+  return `(?!0000)(?:\\d{4}${separator}(?:${days.join("|")})|${leapYear}${separator}${zero}2${separator}29)`;
 }
 
-function allDated(cells: readonly string[], pattern: RegExp): boolean {
-  return cells.every((cell) => {
-    const match = pattern.exec(cell.trim());
-    if (match === null) return false;
-    const [year, month, day] = [Number(match[1]), Number(match[2]), Number(match[3])];
-    const isLeapMonth = month === 2 && year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
-    return year > 0 && day > 0 && day <= (isLeapMonth ? 29 : (MONTH_LENGTHS[month - 1] ?? 0));
-  });
-}
+const DATE = new RegExp(`^${datePattern("-", "0?")}$`);
+const DATE_TIME = new RegExp(`^${datePattern("-", "0?")}\\s+(?:[01]?\\d|2[0-3]):[0-5]?\\d:[0-5]?\\d$`);
+const ISO_DATE_TIME = new RegExp(
+  `^(${datePattern("-?", "0")})T([01]\\d|2[0-3])(?::?([0-5]\\d)(?::?([0-5]\\d)(?:[.,](\\d{1,6})\\d*)?)?)?(Z|[+-]\\d\\d(?::?\\d\\d)?)?$`,
+);
+const BOOLEAN = /^(?:true|false)$/i;
 
 function spellIso(cell: string): string {
-  const [, year, month, day, hour, minute = "00", second = "00", fraction = "0", zone = ""] =
-    ISO_DATE_TIME.exec(cell.trim()) ?? [];
-  return `${year}-${month}-${day} ${hour}:${minute}:${second}.${fraction}${zone}`;
+  const [, day = "", hour, minute = "00", second = "00", fraction = "0", zone = ""] = ISO_DATE_TIME.exec(cell) ?? [];
+  return `${day.replaceAll("-", "")} ${hour}:${minute}:${second}.${fraction}${zone}`;
 }
 
-function inferOther(cells: readonly string[]): Inferred {
-  const trim = (cell: string): string => cell.trim();
-  if (allDated(cells, DATE)) return { type: "date", convert: trim };
-  if (allDated(cells, DATE_TIME)) return { type: "timestamp", convert: trim };
-  if (allDated(cells, ISO_DATE_TIME)) {
-    // Under dbt, a time with an offset is stored as the session's local time.
-    const hasOffset = cells.some((cell) => /T.*[Z+-]/.test(cell));
-    return { type: "timestamp", convert: spellIso, loadAs: hasOffset ? "timestamptz" : undefined };
+/** No cell is of two kinds, so a column's first cell decides, and any cell of another kind makes it text. */
+const KINDS: readonly (Inferred & { readonly pattern: RegExp })[] = [
+  { pattern: DATE, type: "date" },
+  { pattern: DATE_TIME, type: "timestamp" },
+  { pattern: ISO_DATE_TIME, type: "timestamp", convert: spellIso },
+  { pattern: BOOLEAN, type: "boolean" },
+];
+
+/** Works out the type that dbt gives a column, or a wider one if a value would be lost. */
+export class TypeTester {
+  #kind: (typeof KINDS)[number] | "number" | "text" | undefined;
+  readonly #numbers: Findings = {};
+  #isPadded = false;
+  #hasOffset = false;
+
+  /** Takes a cell that is not null, with and without its padding. */
+  see(cell: string, trimmed: string): void {
+    const kind = (this.#kind ??= KINDS.find(({ pattern }) => pattern.test(trimmed)) ?? "number");
+    if (kind === "text") return;
+    if (cell.length !== trimmed.length) this.#isPadded = true;
+    if (!(kind === "number" ? examineNumber(trimmed, this.#numbers) : kind.pattern.test(trimmed))) this.#kind = "text";
+    else if (kind !== "number" && kind.pattern === ISO_DATE_TIME) this.#hasOffset ||= /T.*[Z+-]/.test(trimmed);
   }
-  return cells.every((cell) => BOOLEAN.test(cell)) ? { type: "boolean", convert: trim } : { type: "text" };
-}
 
-/** The type that dbt gives a column with these cells, none of them null, or a wider one if a value would be lost. */
-export function inferType(cells: readonly string[]): Inferred {
-  return inferNumber(cells) ?? inferOther(cells);
+  result(): Inferred {
+    const kind = this.#kind;
+    if (kind === undefined) return { type: "integer" };
+    if (kind === "text") return { type: "text" };
+    const { type, loss, convert } = kind === "number" ? numberType(this.#numbers) : kind;
+    if (type === "text") return { type, loss };
+    return {
+      type,
+      loss,
+      convert: this.#isPadded ? (cell) => convert?.(cell.trim()) ?? cell.trim() : convert,
+      // Under dbt, a time with an offset is stored as the session's local time.
+      loadAs: this.#hasOffset ? "timestamptz" : undefined,
+    };
+  }
 }

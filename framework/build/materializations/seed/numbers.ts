@@ -44,7 +44,7 @@ function parseDecimal(numeral: string): Decimal | undefined {
 
 /** dbt reads through currency signs and a percent sign. */
 function undecorated(cell: string): string {
-  return cell.trim().replace(DECORATION, "$1$2");
+  return cell.replace(DECORATION, "$1$2");
 }
 
 function numeralOf(cell: string): string {
@@ -66,19 +66,33 @@ function fitsBits(decimal: Decimal, bits: number): boolean {
 }
 
 /** The first cell of each kind that matters to the column's type. */
-type Findings = Partial<
+export type Findings = Partial<
   Record<
-    "finite" | "respelled" | "fraction" | "leadingZero" | "oddGrouping" | "overInteger" | "overBigint" | "overFloat",
+    | "finite"
+    | "respelled"
+    | "wholeRespelled"
+    | "fraction"
+    | "leadingZero"
+    | "oddGrouping"
+    | "overInteger"
+    | "overBigint"
+    | "overFloat",
     string
   >
 >;
 
-function examine(cell: string, found: Findings): boolean {
+/** Whether dbt would read the cell as a number. What is notable about it goes into `found`. */
+export function examineNumber(cell: string, found: Findings): boolean {
+  if (SMALL_INTEGER.test(cell)) {
+    found.finite ??= cell;
+    return true;
+  }
   if (cell.length > MAX_NUMBER_LENGTH) return false;
   const isPlain = PLAIN_DECIMAL.test(cell);
   const numeral = isPlain ? cell : numeralOf(cell);
   if (NOT_FINITE.test(numeral)) {
-    found.respelled ??= found.fraction ??= cell;
+    found.fraction ??= cell;
+    found.respelled ??= cell;
     return true;
   }
   const decimal = isPlain && (cell.length < 17 || String(Number(cell)) === cell) ? "fits" : parseDecimal(numeral);
@@ -88,7 +102,8 @@ function examine(cell: string, found: Findings): boolean {
   if (decimal === "fits") return true;
   if (!fitsFloat(numeral, decimal)) found.overFloat ??= cell;
   if (isPlain) return true;
-  found.respelled ??= cell;
+  if (decimal.exponent >= 0 && wholeNumber(decimal) !== cell) found.wholeRespelled ??= cell;
+  if (numeral !== cell) found.respelled ??= cell;
   if (/[,_]/.test(cell) && !THOUSANDS.test(undecorated(cell))) found.oddGrouping ??= cell;
   if (/^[+-]?0\d/.test(numeral)) found.leadingZero ??= cell;
   if (decimal.exponent >= 0 && !fitsBits(decimal, 32)) {
@@ -103,19 +118,9 @@ function toWhole(cell: string): string {
   return decimal === undefined ? cell : wholeNumber(decimal);
 }
 
-function toFractional(cell: string): string {
-  return PLAIN_DECIMAL.test(cell) ? cell : numeralOf(cell);
-}
-
-/** The column's type if dbt would read every cell as a number. */
-export function inferNumber(cells: readonly string[]): Inferred | undefined {
-  const found: Findings = {};
-  for (const cell of cells) {
-    if (SMALL_INTEGER.test(cell)) found.finite ??= cell;
-    else if (!examine(cell, found)) return undefined;
-  }
+export function numberType(found: Findings): Inferred {
   // "Nan" and "Inf" alone are more likely names.
-  if (found.finite === undefined) return cells.length === 0 ? { type: "integer" } : undefined;
+  if (found.finite === undefined) return { type: "text" };
   const dbtType = found.fraction === undefined ? "integer" : "float8";
   if (found.oddGrouping !== undefined) {
     return { type: "text", loss: { reason: "dbt would drop the separators in", example: found.oddGrouping } };
@@ -126,7 +131,8 @@ export function inferNumber(cells: readonly string[]): Inferred | undefined {
       loss: { reason: "that would drop the leading zeros of", example: found.leadingZero, dbtType },
     };
   }
-  const convert = found.respelled === undefined ? undefined : dbtType === "integer" ? toWhole : toFractional;
+  const [respelled, respell] = dbtType === "integer" ? [found.wholeRespelled, toWhole] : [found.respelled, numeralOf];
+  const convert = respelled === undefined ? undefined : respell;
   const example = dbtType === "integer" ? (found.overBigint ?? found.overInteger) : found.overFloat;
   if (example === undefined) return { type: dbtType, convert };
   const type = dbtType === "integer" && found.overBigint === undefined ? "bigint" : "numeric";

@@ -1,18 +1,21 @@
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
+import { copyValue } from "../../../database/copy-text.ts";
 import { type Csv, openCsv } from "../../../extract/formats/csv.ts";
 import type { SeedNode } from "../../../manifest/nodes.ts";
 import type { Project } from "../../../manifest/project.ts";
-import { isNull } from "./infer-type.ts";
+import { TypeTester } from "./infer-type.ts";
+import type { Inferred } from "./numbers.ts";
 
-export interface SeedColumn {
+export interface SeedColumn extends Inferred {
   /** As in the header, which may repeat a name. */
   readonly name: string;
-  readonly cells: (string | null)[];
 }
 
 export interface SeedData {
   readonly columns: readonly SeedColumn[];
+  /** The rows in COPY's text format, unconverted. A few long strings cost the garbage collector far less than the cells. */
+  readonly chunks: readonly Buffer[];
   /** The line on which each row starts. */
   readonly lines: readonly number[];
 }
@@ -30,20 +33,32 @@ async function openSeed(project: Project, { config, location: { file } }: SeedNo
   return open(undefined);
 }
 
+function encodeCell(cell: string, tester: TypeTester): string {
+  const trimmed = cell.trim();
+  // dbt's rule in every column, quoted or not.
+  if (trimmed === "" || (trimmed.length === 4 && trimmed.toLowerCase() === "null")) return copyValue(null);
+  tester.see(cell, trimmed);
+  const encoded = copyValue(cell);
+  // A line break within a cell is the same on every system that checks the file out.
+  return encoded === cell ? cell : copyValue(cell.replaceAll(/\r\n?/g, "\n"));
+}
+
 /** Reads the whole file, since a column's type depends on all of its cells. */
 export async function readSeed(project: Project, node: SeedNode): Promise<SeedData> {
   const csv = await openSeed(project, node);
-  const columns = csv.header.map((name): SeedColumn => ({ name, cells: [] }));
+  const columns = csv.header.map((name) => ({ name, tester: new TypeTester() }));
+  const chunks: Buffer[] = [];
   const lines: number[] = [];
   for await (const batch of csv.batches) {
-    for (const line of batch.lines) lines.push(line);
-    columns.forEach(({ cells }, index) => {
-      for (const row of batch.rows) {
-        const cell = row[index] ?? "";
-        // A line break within a cell is the same on every system that checks the file out.
-        cells.push(isNull(cell) ? null : cell.includes("\r") ? cell.replaceAll(/\r\n?/g, "\n") : cell);
+    let text = "";
+    for (const row of batch.rows) {
+      let index = 0;
+      for (const { tester } of columns) {
+        text += encodeCell(row[index++] ?? "", tester) + (index < columns.length ? "\t" : "\n");
       }
-    });
+    }
+    if (text !== "") chunks.push(Buffer.from(text));
+    for (const line of batch.lines) lines.push(line);
   }
-  return { columns, lines };
+  return { columns: columns.map(({ name, tester }) => ({ name, ...tester.result() })), chunks, lines };
 }

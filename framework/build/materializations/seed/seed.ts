@@ -7,27 +7,21 @@ import type { SeedConfig } from "../../../manifest/node-config.ts";
 import type { SeedNode } from "../../../manifest/nodes.ts";
 import type { Job, Materialization } from "../materialization.ts";
 import { refusal } from "../steps.ts";
-import { inferType } from "./infer-type.ts";
-import type { Inferred } from "./numbers.ts";
 import { readSeed, type SeedColumn } from "./read-seed.ts";
 
-type TypedColumn = SeedColumn & Inferred;
-
-const CHUNK_LENGTH = 64 * 1024;
-
 /** A repeated name gets a number, as under dbt: `a`, `a_2`. */
-function typeColumns(columns: readonly SeedColumn[], { column_types: given }: SeedConfig): TypedColumn[] {
+function typeColumns(columns: readonly SeedColumn[], { column_types: given }: SeedConfig): SeedColumn[] {
   const taken = new Set<string>();
-  return columns.map(({ name: header, cells }) => {
-    let name = header;
-    for (let copy = 2; taken.has(name); copy++) name = `${header}_${copy}`;
+  return columns.map((column) => {
+    let { name } = column;
+    for (let copy = 2; taken.has(name); copy++) name = `${column.name}_${copy}`;
     taken.add(name);
     const type = Object.hasOwn(given, name) ? given[name] : undefined;
-    return { name, cells, ...(type === undefined ? inferType(cells.filter((cell) => cell !== null)) : { type }) };
+    return type === undefined ? { ...column, name } : { name, type };
   });
 }
 
-function describeLoss({ name, type, loss }: TypedColumn): string[] {
+function describeLoss({ name, type, loss }: SeedColumn): string[] {
   if (loss === undefined) return [];
   const { reason, example, dbtType } = loss;
   const key = /^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name);
@@ -38,7 +32,7 @@ function describeLoss({ name, type, loss }: TypedColumn): string[] {
   ];
 }
 
-function notesOn(read: readonly SeedColumn[], columns: readonly TypedColumn[], config: SeedConfig): string[] {
+function notesOn(read: readonly SeedColumn[], columns: readonly SeedColumn[], config: SeedConfig): string[] {
   const names = columns.map(({ name }) => name);
   return [
     ...read.flatMap(({ name }, index) =>
@@ -51,22 +45,15 @@ function notesOn(read: readonly SeedColumn[], columns: readonly TypedColumn[], c
   ];
 }
 
-/** Made as the server asks for them, so that the two work at the same time. */
-function* copyChunks(columns: readonly TypedColumn[], rowCount: number): Generator<string> {
-  let chunk = "";
-  for (let row = 0; row < rowCount; row++) {
-    let separator = "";
-    for (const { cells, convert } of columns) {
-      const cell = cells[row];
-      chunk += separator + copyValue(cell && convert ? convert(cell) : cell);
-      separator = "\t";
-    }
-    chunk += "\n";
-    if (chunk.length < CHUNK_LENGTH) continue;
-    yield chunk;
-    chunk = "";
-  }
-  if (chunk !== "") yield chunk;
+/** Respells cells as the server asks for them, so that the two work at the same time. */
+function* converted(columns: readonly SeedColumn[], chunks: readonly Buffer[]): Generator<string> {
+  const convertCell = (cell: string, index: number): string => {
+    const convert = columns[index]?.convert;
+    // In a number, date or boolean, an escape can only stand for white space.
+    return convert && cell !== copyValue(null) ? convert(cell.replaceAll(/\\./g, " ")) : cell;
+  };
+  for (const chunk of chunks)
+    yield chunk.toString().replaceAll(/[^\n]+/g, (row) => row.split("\t").map(convertCell).join("\t"));
 }
 
 /** Postgres counts the rows that it was sent; the user needs the line of the file. */
@@ -84,9 +71,9 @@ function locateCopyError(job: Job, lines: readonly number[], error: unknown): ne
 
 export const seed: Materialization<SeedNode> = async (job) => {
   const { config } = job.node;
-  const { columns: read, lines } = await readSeed(job.project, job.node);
+  const { columns: read, chunks, lines } = await readSeed(job.project, job.node);
   const columns = typeColumns(read, config);
-  const nameOf = ({ name }: TypedColumn): string => {
+  const nameOf = ({ name }: SeedColumn): string => {
     if (config.quote_columns !== false) return quoteIdentifier(name);
     if (/^(?:[\p{L}_][\p{L}\d_$]*|"[^"]+")$/u.test(name)) return name;
     throw refusal(job, "data", `The column name '${name}' needs quotes, but quote_columns is false.`, {
@@ -97,7 +84,7 @@ export const seed: Materialization<SeedNode> = async (job) => {
   const definition = columns.map((column) => `${nameOf(column)} ${column.loadAs ?? column.type}`).join(", ");
   await job.run(`create ${config.unlogged ? "unlogged " : ""}table ${draft} (${definition})`);
   const rowsAffected = await job.connection
-    .copyFrom(`copy ${draft} from stdin`, copyChunks(columns, lines.length))
+    .copyFrom(`copy ${draft} from stdin`, columns.some(({ convert }) => convert) ? converted(columns, chunks) : chunks)
     .catch((error: unknown) => locateCopyError(job, lines, error));
   const retypes = columns.filter(({ loadAs }) => loadAs).map((column) => `alter ${nameOf(column)} type ${column.type}`);
   if (retypes.length > 0) await job.run(`alter table ${draft} ${retypes.join(", ")}`);
