@@ -1,5 +1,5 @@
 import type { SourceLocation } from "../../errors/error.ts";
-import { type Call, type Globals, HostObject, type Steps, type Value } from "../values/value.ts";
+import { type Call, HostObject, type Steps, type Value } from "../values/value.ts";
 import { callMacro } from "./execute.ts";
 import { dottedName, type NodeOf } from "./nodes.ts";
 import { Parser } from "./parser.ts";
@@ -31,19 +31,17 @@ function parseMacro({ text, location }: MacroBlock): ParsedMacro {
 export class Macro extends HostObject {
   readonly typeName = "Macro";
   readonly name: string;
-  private readonly parse: () => ParsedMacro;
-  private readonly globals: Globals | undefined;
+  private readonly block: MacroBlock;
+  private parsed: ParsedMacro | undefined;
 
-  constructor(name: string, parse: () => ParsedMacro, globals?: Globals) {
+  constructor(block: MacroBlock) {
     super();
-    this.name = name;
-    this.parse = parse;
-    this.globals = globals;
+    this.name = block.name;
+    this.block = block;
   }
 
-  /** The same macro, running with these globals whoever calls it. */
-  bind(globals: Globals): Macro {
-    return new Macro(this.name, this.parse, globals);
+  private parse(): ParsedMacro {
+    return (this.parsed ??= parseMacro(this.block));
   }
 
   /** Throws if the macro has a syntax error. */
@@ -67,7 +65,7 @@ export class Macro extends HostObject {
 
   override call(call: Call): Steps<Value> {
     const { node, source } = this.parse();
-    return callMacro(node, { source, globals: this.globals ?? call.globals, isLenient: false }, call);
+    return callMacro(node, { source, globals: call.globals, isLenient: false }, call);
   }
 
   override toRepr(): string {
@@ -77,6 +75,5 @@ export class Macro extends HostObject {
 
 /** Costs nothing until the macro is first used, when it is parsed once. */
 export function defineMacro(block: MacroBlock): Macro {
-  let parsed: ParsedMacro | undefined;
-  return new Macro(block.name, () => (parsed ??= parseMacro(block)));
+  return new Macro(block);
 }

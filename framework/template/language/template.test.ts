@@ -48,11 +48,10 @@ describe("macros", () => {
     expect(render("{{ outer() }}", macros)).toBe("a1b");
   });
 
-  test("see the globals of each caller, or those they are bound to, and never its variables", () => {
+  test("see the globals of each caller and never its variables", () => {
     const { show } = macrosOf("{% macro show() %}{{ this }}{{ local }}{% endmacro %}");
     expect(render("{% set local = 1 %}{{ show() }}", { show, this: "a" })).toBe("a");
     expect(render("{{ show() }}", { show, this: "b" })).toBe("b");
-    expect(render("{{ show() }}", { show: show.bind(globalsOf({ this: "c" })), this: "b" })).toBe("c");
   });
 
   test("are not parsed until they are used", () => {
@@ -110,7 +109,7 @@ describe("places", () => {
   test("output maps back to the text or tag that made it, from the template's origin", () => {
     const text = "select {{ 'a,\\nb' }} x\r\n{%- for i in [1] -%}\r\n  , y{# note #}z{% endfor %}";
     const rendered = runSync(parseTemplate(text, { file: "s.yml", line: 10, column: 5 }).render(globalsOf({})));
-    const places = [..."sbxyz"].map((letter) => rendered.locate(rendered.text.indexOf(letter)));
+    const places = ["s", "b", "x", "y", "z"].map((letter) => rendered.locate(rendered.text.indexOf(letter)));
     expect(places.map(({ line, column }) => `${line}:${column}`)).toEqual(["10:5", "10:12", "10:26", "12:5", "12:16"]);
   });
 

@@ -7,7 +7,7 @@ import { toRepr } from "../../values/text.ts";
 import { type ArithmeticOperator, HostObject, Tuple, type Value } from "../../values/value.ts";
 
 /** What `keys()`, `values()` and `items()` give. It follows the dict and cannot be indexed. */
-export class DictView extends HostObject {
+class DictView extends HostObject {
   readonly typeName: string;
   override readonly iterate: () => Value[];
 
@@ -38,6 +38,16 @@ export class DictView extends HostObject {
   }
 }
 
+/** `key in d.keys()` is common, and must not read every key. */
+class KeysView extends DictView {
+  override readonly contains: (key: Value) => boolean;
+
+  constructor(dict: Dict) {
+    super("keys", () => [...dict.keys()]);
+    this.contains = (key) => dict.has(key);
+  }
+}
+
 export function itemsOf(entries: Iterable<readonly [Value, Value]>): Tuple[] {
   return Array.from(entries, (entry) => new Tuple(entry));
 }
@@ -64,7 +74,7 @@ export const DICT_METHODS: Methods<Dict> = {
   ),
   get: method(["key", "default?"], (dict, key, fallback = null) => valueOr(dict, key, fallback)),
   items: method([], (dict) => new DictView("items", () => itemsOf(dict.entries()))),
-  keys: method([], (dict) => new DictView("keys", () => [...dict.keys()])),
+  keys: method([], (dict) => new KeysView(dict)),
   pop: method(["key", "default?"], (dict, key, fallback) => {
     const value = valueOr(dict, key, fallback);
     if (value === undefined) throw fault(`The dict has no key ${toRepr(key)}`, "Give pop() a default as well.");
