@@ -14,7 +14,8 @@ export interface Constraint {
   readonly name?: string;
   readonly expression?: string;
   readonly columns?: readonly string[];
-  /** A foreign key's `ref()` or `source()`, resolved to a unique id. */
+  /** A foreign key's `ref()` or `source()`, as written and resolved to a unique id. */
+  readonly to?: string;
   readonly toId?: string;
   readonly toColumns?: readonly string[];
 }
@@ -57,6 +58,12 @@ export interface NodeBase {
   readonly tags: readonly string[];
   /** Unique ids of its parents. */
   readonly dependsOn: readonly string[];
+  /** Its config as written, which is the same under every target. */
+  readonly unrenderedConfig?: Readonly<Record<string, unknown>>;
+  /** The property file that describes it, as `package://path`. */
+  readonly patchPath?: string;
+  /** Further keys for `manifest.json`, which tsdbt itself does not act on. */
+  readonly properties?: Readonly<Record<string, unknown>>;
 }
 
 /** A node whose SQL is a template. */
@@ -172,9 +179,15 @@ export interface ExposureNode extends NodeBase {
   readonly config: BaseConfig;
 }
 
+/** Part of dbt's semantic layer: it can be listed and selected from, and is never run. */
+export interface SemanticNode extends NodeBase {
+  readonly resourceType: "semantic_model" | "metric" | "saved_query";
+  readonly config: BaseConfig;
+}
+
 /** A node that becomes a table or view. */
 export type RelationNode = ModelNode | SeedNode | SnapshotNode;
 
 export type SqlNode = RelationNode | AnalysisNode | OperationNode | TestNode;
 
-export type ProjectNode = SqlNode | UnitTestNode | SourceNode | ExposureNode;
+export type ProjectNode = SqlNode | UnitTestNode | SourceNode | ExposureNode | SemanticNode;

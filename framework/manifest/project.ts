@@ -26,6 +26,12 @@ export interface MacroFile {
   readonly source: string;
 }
 
+export interface MacroEntry extends Dict {
+  readonly name: string;
+  readonly macro_sql: string;
+  readonly depends_on: { readonly macros: readonly string[] };
+}
+
 /** What is known from `manifest.yml`, or from `dbt_project.yml` and `profiles.yml`, before any model is read. */
 export interface ProjectSettings {
   readonly name: string;
@@ -57,6 +63,14 @@ export interface SourcesProject extends ProjectSettings {
 export interface Project extends SourcesProject {
   /** The enabled nodes, by unique id. */
   readonly nodes: ReadonlyMap<string, ProjectNode>;
+  /** Several of these may share a unique id. */
+  readonly disabled: readonly ProjectNode[];
+  /** Macros, groups and doc blocks as `manifest.json` holds them, by unique id. */
+  readonly macros: () => Readonly<Record<string, MacroEntry>>;
+  readonly groups: Readonly<Record<string, Dict>>;
+  readonly docs: Readonly<Record<string, Dict>>;
+  /** `selectors.yml` with its Jinja rendered, not yet validated. */
+  readonly selectors: { readonly value: unknown; readonly locate: Locate } | undefined;
   /** The `exports:` list with its Jinja rendered, not yet validated. */
   readonly exports: { readonly entries: readonly unknown[]; readonly locate: Locate };
 }
