@@ -79,7 +79,10 @@ export const CONFIG_KEYS: Readonly<Record<string, z.ZodType>> = {
   dbt_valid_to_current: text,
   snapshot_meta_column_names: dict,
 
-  severity: z.preprocess((value) => (typeof value === "string" ? value.toLowerCase() : value), z.enum(["error", "warn"])),
+  severity: z.preprocess(
+    (value) => (typeof value === "string" ? value.toLowerCase() : value),
+    z.enum(["error", "warn"]),
+  ),
   where: text,
   limit: wholeNumberShape.nullable(),
   fail_calc: z.string(),

@@ -64,7 +64,9 @@ export class ConfigTrees {
       for (const [name, child] of level.children) {
         if (level.namesBelow.has(name)) visit(child, `${path}.${name}`);
         else {
-          const hint = Object.hasOwn(CONFIG_KEYS, name) ? `Write '+${name}' to set it.` : didYouMean(name, level.namesBelow);
+          const hint = Object.hasOwn(CONFIG_KEYS, name)
+            ? `Write '+${name}' to set it.`
+            : didYouMean(name, level.namesBelow);
           problems.warn(`The config under ${path}.${name} applies to nothing.`, child.locate([], "key"), hint);
         }
       }
@@ -105,8 +107,11 @@ export class ConfigTrees {
     // Without a plus, a mapping is a folder. dbt reads it so too, but a hook can only be a hook.
     const isFolder = ([key, value]: [string, unknown]): boolean =>
       !key.startsWith("+") && !isHookKey(key) && (isDict(value) || (value === null && !(key in CONFIG_KEYS)));
-    const spellings = new Map(entries.filter((entry) => !isFolder(entry)).map(([key]) => [key.replace(/^\+\s*/, ""), key]));
-    const pick = (level: Dict): Dict => Object.fromEntries([...spellings].map(([key, spelled]) => [key, level[spelled]]));
+    const spellings = new Map(
+      entries.filter((entry) => !isFolder(entry)).map(([key]) => [key.replace(/^\+\s*/, ""), key]),
+    );
+    const pick = (level: Dict): Dict =>
+      Object.fromEntries([...spellings].map(([key, spelled]) => [key, level[spelled]]));
     const locateKey: Locate = ([key, ...rest], part) => locate([spellings.get(String(key)) ?? "", ...rest], part);
 
     const value = pick(Object.fromEntries(entries));

@@ -46,7 +46,9 @@ export function readSources(workspace: Workspace, trees: ConfigTrees, entries: E
 function withOverrides(entries: Entry<SourceSpec>[], { problems }: Workspace): Entry<SourceSpec>[] {
   const sources = entries.filter(({ value }) => !value.overrides);
   for (const { value: patch, locate } of entries.filter(({ value }) => value.overrides)) {
-    const index = sources.findIndex(({ value, origin }) => value.name === patch.name && origin.pkg.name === patch.overrides);
+    const index = sources.findIndex(
+      ({ value, origin }) => value.name === patch.name && origin.pkg.name === patch.overrides,
+    );
     const base = sources[index];
     if (base === undefined) {
       const names = sources.map(({ value }) => value.name).filter((name) => name !== patch.name);
@@ -54,7 +56,10 @@ function withOverrides(entries: Entry<SourceSpec>[], { problems }: Workspace): E
       problems.warn(message, locate(["overrides"]), didYouMean(patch.name, names));
       continue;
     }
-    const tables = base.value.tables?.map((table) => ({ ...table, ...patch.tables?.find(({ name }) => name === table.name) }));
+    const tables = base.value.tables?.map((table) => ({
+      ...table,
+      ...patch.tables?.find(({ name }) => name === table.name),
+    }));
     sources[index] = { ...base, value: { ...base.value, ...patch, tables } };
   }
   return sources;
@@ -105,13 +110,21 @@ function readTable(
     database: source.database ?? settings.target.database,
     schema: source.schema ?? source.name,
     identifier: table.identifier ?? table.name,
-    quoting: { database: quoting.database ?? true, schema: quoting.schema ?? true, identifier: quoting.identifier ?? true },
+    quoting: {
+      database: quoting.database ?? true,
+      schema: quoting.schema ?? true,
+      identifier: quoting.identifier ?? true,
+    },
   });
   const extractAt = within(locate, "extract");
   const extract = table.extract && renderExtension({ value: table.extract, locate: extractAt }, origin.scope, problems);
   for (const name of extract ? [relation.schema, relation.identifier] : []) {
     if (Buffer.byteLength(name) <= MAX_IDENTIFIER_BYTES) continue;
-    problems.error(`'${name}' is longer than Postgres's ${MAX_IDENTIFIER_BYTES} bytes.`, locate(["name"]), "Shorten it.");
+    problems.error(
+      `'${name}' is longer than Postgres's ${MAX_IDENTIFIER_BYTES} bytes.`,
+      locate(["name"]),
+      "Shorten it.",
+    );
   }
 
   const node: SourceNode = {

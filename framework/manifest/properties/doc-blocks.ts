@@ -25,7 +25,9 @@ export function readDocBlocks({ packages, root, problems, invocation }: Workspac
     for (const { extension, path, originalFilePath } of pkg.find(pkg.spec["docs-paths"] ?? allSearchPaths(pkg))) {
       if (extension !== ".md") continue;
       const file = pkg.file.prefix + originalFilePath;
-      const blocks = problems.attempt(() => scanBlocks(readText(root.dir, file), { file, line: 1, column: 1 }, ["docs"]));
+      const blocks = problems.attempt(() =>
+        scanBlocks(readText(root.dir, file), { file, line: 1, column: 1 }, ["docs"]),
+      );
       for (const { name, body, location, bodyLocation } of blocks ?? []) {
         const id = `doc.${pkg.name}.${name}`;
         const other = entries[id]?.original_file_path;
@@ -44,7 +46,8 @@ export function readDocBlocks({ packages, root, problems, invocation }: Workspac
     }
   }
   const find: DocBlocks["find"] = (name, packageName, fromPackage) => {
-    const order = packageName === undefined ? [root.name, fromPackage, ...packages.map((pkg) => pkg.name)] : [packageName];
+    const order =
+      packageName === undefined ? [root.name, fromPackage, ...packages.map((pkg) => pkg.name)] : [packageName];
     const block = order.map((each) => entries[`doc.${each}.${name}`]).find((each) => each !== undefined);
     if (block !== undefined) return block.block_contents;
     const names = Object.values(entries).map((each) => each.name);

@@ -89,7 +89,8 @@ function readPropertyFiles(workspace: Workspace, pkg: PackageSource, docs: DocBl
       if (only !== undefined && !text.includes(only)) return;
       const { value, locate } = parseYaml(text, shown, { onDuplicateKey });
       if (value === null) return;
-      if (!isDict(value)) throw projectError("A property file must be a mapping.", locate([]), "Start it with `models:`.");
+      if (!isDict(value))
+        throw projectError("A property file must be a mapping.", locate([]), "Start it with `models:`.");
       for (const key of Object.keys(value).filter((each) => !TOP_LEVEL_KEYS.includes(each))) {
         const hint = didYouMean(key, TOP_LEVEL_KEYS) ?? "YAML anchors can go under 'anchors'.";
         problems.report(strictness, projectError(`Unknown key '${key}'.`, locate([key], "key"), hint));

@@ -43,7 +43,11 @@ export function readProjectFile(rootDir: string, dir: string, problems: Problems
     const onDuplicateKey = (problem: TsdbtError): void => problems.report(strictness, problem);
     const { value, locate } = parseYaml(text, prefix + format, { onDuplicateKey });
     if (isDict(value)) return { value, locate, format, dir, prefix, text, strictness };
-    throw projectError(`${format} must be a mapping with at least a name.`, locate([]), "Start with `name: my_project`.");
+    throw projectError(
+      `${format} must be a mapping with at least a name.`,
+      locate([]),
+      "Start with `name: my_project`.",
+    );
   };
   // Other tools also use the name manifest.yml, so a dbt project may hold one that is not ours.
   if (found === "manifest.yml" && existsSync(join(dir, "dbt_project.yml"))) {

@@ -9,7 +9,13 @@ import { listOf } from "../plain-data.ts";
 import { projectError, type Problems } from "../problems.ts";
 import type { MacroFile, ProjectSettings } from "../project.ts";
 import type { YamlScope } from "../render-yaml.ts";
-import { projectFormatIn, readProjectFile, readProjectSpec, type ProjectFile, type ProjectSpec } from "./project-file.ts";
+import {
+  projectFormatIn,
+  readProjectFile,
+  readProjectSpec,
+  type ProjectFile,
+  type ProjectSpec,
+} from "./project-file.ts";
 import { readRoot, targetDirOf, type Root } from "./root.ts";
 import { resolveTarget } from "./target.ts";
 import { readProjectVars } from "./vars.ts";

@@ -1,0 +1,112 @@
+import type { Invocation } from "../invocation.ts";
+import { withoutBigInts } from "../manifest/artifact/node-dict.ts";
+import { VAR_HASHES_KEY, varHashes, type VarHashes } from "../manifest/artifact/var-hashes.ts";
+import type { ProjectNode } from "../manifest/nodes.ts";
+import { addTo, isDict } from "../manifest/plain-data.ts";
+import type { Project } from "../manifest/project.ts";
+import { fromPlain } from "../template/values/plain.ts";
+import { toText } from "../template/values/text.ts";
+import type { PreviousManifest } from "./state.ts";
+
+export interface ChangedInputs {
+  readonly callsChangedMacro: (node: ProjectNode) => boolean;
+  readonly readsChangedVar: (node: ProjectNode) => boolean;
+}
+
+const VAR_CALL = /\bvar(?:\.has_var)?\s*\(\s*(?:\\?['"]([^'"\\]*)\\?['"]\s*[,)])?/g;
+const CALLED_NAME = /(\w+)\s*\(|dispatch\s*\(\s*(?:macro_name\s*=\s*)?\\?['"](\w+)/g;
+
+/**
+ * Finds the nodes that a changed macro or var can reach. It goes by the templates' text rather than by what ran
+ * while parsing, which misses whatever stands under `{% if execute %}` or `{% if is_incremental() %}`.
+ */
+export function changedInputs(project: Project, previous: PreviousManifest, { secrets }: Invocation): ChangedInputs {
+  const macros = project.macros();
+  const textsByName = new Map<string, string[]>();
+  const changedNames = new Set<string>();
+  for (const id of new Set([...Object.keys(macros), ...Object.keys(previous.macros)])) {
+    const [now, before] = [macros[id], previous.macros[id]];
+    // dbt's manifest also lists its own macros.
+    if (now === undefined && /^macro\.dbt(_postgres)?\./.test(id)) continue;
+    const name = String((now ?? before)?.name).replace(
+      /^(default|postgres)__|(?<=^materialization_.*)_(default|postgres)$/,
+      "",
+    );
+    if (now !== undefined) addTo(textsByName, name, now.macro_sql);
+    if (
+      now === undefined ||
+      (now.macro_sql !== before?.macro_sql && secrets.redact(now.macro_sql) !== before?.macro_sql)
+    )
+      changedNames.add(name);
+  }
+
+  const namesInText = new Map<string, string[]>();
+  const namesIn = (text: string): string[] => {
+    const names =
+      namesInText.get(text) ?? Array.from(text.matchAll(CALLED_NAME), (match) => match[1] ?? match[2] ?? "");
+    namesInText.set(text, names);
+    return names;
+  };
+  /** The node's own templates and those of every macro that they can call, with the names of those macros. */
+  const reachOf = (node: ProjectNode): { texts: string[]; names: Set<string> } => {
+    const texts = ownTexts(node);
+    const names = new Set([...texts.flatMap(namesIn), `materialization_${String(node.config.materialized)}`]);
+    if (typeof node.config.incremental_strategy === "string")
+      names.add(`get_incremental_${node.config.incremental_strategy}_sql`);
+    for (const name of names) {
+      for (const text of textsByName.get(name) ?? []) {
+        texts.push(text);
+        for (const called of namesIn(text)) names.add(called);
+      }
+    }
+    return { texts, names };
+  };
+
+  const changedVars = changedVarsOf(project, previous);
+  return {
+    callsChangedMacro: (node) =>
+      changedNames.size > 0 && [...reachOf(node).names].some((name) => changedNames.has(name)),
+    readsChangedVar: (node) => {
+      const changed = changedVars.get(node.packageName);
+      return changed !== undefined && changed.size > 0 && reachOf(node).texts.some((text) => readsAny(text, changed));
+    },
+  };
+}
+
+function ownTexts(node: ProjectNode): string[] {
+  const { unrenderedConfig, config } = node;
+  const settings = [
+    unrenderedConfig,
+    config["pre-hook"],
+    config["post-hook"],
+    node.resourceType === "test" && node.generic?.arguments,
+  ];
+  const json = JSON.stringify(settings, (key, value) => (key === "location" ? undefined : withoutBigInts(key, value)));
+  return ["rawCode" in node ? node.rawCode : "", json.replace(/\\[nrt]/g, " ")];
+}
+
+/** A var whose name is computed could be any of them. */
+function readsAny(text: string, names: ReadonlySet<string>): boolean {
+  return [...text.matchAll(VAR_CALL)].some(([, name]) => name === undefined || names.has(name));
+}
+
+/** By package. Empty against a manifest that dbt wrote, which does not record vars. */
+function changedVarsOf(project: Project, { metadata }: PreviousManifest): Map<string, Set<string>> {
+  const changes = new Map<string, Set<string>>();
+  const recorded = isDict(metadata.env) ? metadata.env[VAR_HASHES_KEY] : undefined;
+  if (typeof recorded !== "string") return changes;
+  const [before, now] = [JSON.parse(recorded) as VarHashes, varHashes(project)];
+  for (const { name, vars } of project.packages.values()) {
+    const changed = new Set(
+      Object.keys({ ...before[name], ...vars }).filter((key) => before[name]?.[key] !== now[name]?.[key]),
+    );
+    // A var's value may read other vars.
+    for (let count = 0; count < changed.size;) {
+      count = changed.size;
+      for (const [key, value] of Object.entries(vars))
+        if (readsAny(toText(fromPlain(value)), changed)) changed.add(key);
+    }
+    changes.set(name, changed);
+  }
+  return changes;
+}
