@@ -4,7 +4,7 @@ import type { Invocation } from "../invocation.ts";
 import { DEFAULT_CONFIGS } from "../manifest/config/defaults.ts";
 import type { ProjectNode } from "../manifest/nodes.ts";
 import { compareVersions } from "../manifest/parse/patches.ts";
-import { isDict, listOf } from "../manifest/plain-data.ts";
+import { listOf, valueAt } from "../manifest/plain-data.ts";
 import type { Project } from "../manifest/project.ts";
 import { choose, selectorError, type Criterion } from "./selection.ts";
 import { stateMatcher } from "./state-changes.ts";
@@ -97,8 +97,7 @@ function byConfig({ value, keys }: Query): NodeTest {
   const lowered = value.toLowerCase();
   return (node) => {
     if (!("relation" in node)) return false;
-    const found = keys.reduce<unknown>((data, key) => (isDict(data) ? data[key] : undefined), node.config);
-    return listOf(found).some((item) =>
+    return listOf(valueAt(node.config, keys)).some((item) =>
       typeof item === "boolean" || keys[0] === "severity"
         ? String(item) === lowered
         : typeof item !== "object" && String(item as string) === value,

@@ -4,7 +4,7 @@ import type { ProjectNode } from "../manifest/nodes.ts";
 import { Problems } from "../manifest/problems.ts";
 import type { Project } from "../manifest/project.ts";
 import { reach, type ProjectGraph } from "./graph.ts";
-import { matcherFor } from "./methods.ts";
+import { matcherFor, RESOURCE_TYPES } from "./methods.ts";
 import { readNamedSelectors } from "./named-selectors.ts";
 import {
   choose,
@@ -72,6 +72,17 @@ export async function selectNodes(
     problems.warn("Nothing is selected, so there is nothing to do.");
   problems.throwIfAny();
   return selected;
+}
+
+/** The types that `ls --resource-type` means. Analyses are listed only on request, and hooks never. */
+export function listedTypes(typed: readonly string[] = ["default"]): string[] {
+  const all = RESOURCE_TYPES.filter((type) => type !== "operation");
+  const choices = {
+    ...Object.fromEntries([...all, "function"].map((type) => [type, [type]])),
+    all,
+    default: all.filter((type) => type !== "analysis"),
+  };
+  return typed.flatMap((type) => choose("resource type", type.toLowerCase(), choices));
 }
 
 function selectionsOf(

@@ -11,6 +11,11 @@ export function listOf<T>(value: T | readonly T[] | null | undefined): readonly 
   return Array.isArray(value) ? (value as readonly T[]) : [value as T];
 }
 
+/** What stands under a series of keys, if anything. */
+export function valueAt(data: unknown, keys: readonly string[]): unknown {
+  return keys.reduce((inner, key) => (isDict(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), data);
+}
+
 export function distinct<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }

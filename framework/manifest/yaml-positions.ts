@@ -1,4 +1,5 @@
 import { EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, type ScalarEvent } from "js-yaml";
+import { lastAtMost } from "../template/language/source.ts";
 
 /** Offsets into the text of one YAML value, of the key that it stands under, and of what it holds. */
 interface Position {
@@ -25,19 +26,9 @@ export function indexPositions(text: string): (path: readonly PropertyKey[], par
     }
     const prefersKey = part === "key" || position.children !== undefined || position.offset < 0;
     const offset = Math.max(0, prefersKey ? (position.keyOffset ?? position.offset) : position.offset);
-    const index = lastAtOrBefore(lineStarts, offset);
+    const index = lastAtMost(lineStarts, offset);
     return { line: index + 1, column: offset - (lineStarts[index] ?? 0) + 1 };
   };
-}
-
-function lastAtOrBefore(ascending: readonly number[], limit: number): number {
-  let [low, high] = [0, ascending.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if ((ascending[middle] ?? 0) <= limit) low = middle;
-    else high = middle - 1;
-  }
-  return low;
 }
 
 function readPositions(text: string): Position {

@@ -129,7 +129,7 @@ const RENAMED_KEYS = { "source-paths": "model-paths", "data-paths": "seed-paths"
 
 /** Renders and validates a project file. Nothing else can be read without it, so a mistake here ends the pass. */
 export function readProjectSpec(file: ProjectFile, scope: YamlScope, problems: Problems): ProjectSpec {
-  const shape = file.format === "manifest.yml" ? manifestShape : dbtProjectShape;
+  const shape: z.ZodType<ProjectSpec> = file.format === "manifest.yml" ? manifestShape : dbtProjectShape;
   for (const [old, current] of Object.entries(RENAMED_KEYS)) {
     if (old in file.value) problems.error(`'${old}' is now called '${current}'.`, file.locate([old], "key"));
   }

@@ -1,13 +1,13 @@
 import { TsdbtError } from "../../errors/error.ts";
 import type { Invocation } from "../../invocation.ts";
-import { PYTHON_YAML_SCHEMA } from "../../template/stdlib/yaml.ts";
+import { TEMPLATE_YAML_SCHEMA } from "../../template/stdlib/yaml.ts";
 import type { Dict } from "../project.ts";
 import { parseYaml } from "../yaml.ts";
 import type { ProjectFile } from "./project-file.ts";
 
 /** Vars reach templates as they are written, so their dates, number keys and key order are kept. */
 function readExactly(text: string): unknown {
-  return parseYaml(text, "", { schema: PYTHON_YAML_SCHEMA, onDuplicateKey: () => {} }).value;
+  return parseYaml(text, "", { schema: TEMPLATE_YAML_SCHEMA, onDuplicateKey: () => {} }).value;
 }
 
 function topLevelOf(mapping: unknown): Dict {
