@@ -5,7 +5,18 @@ import type { Project } from "./project.ts";
 
 export type ListFormat = "selector" | "name" | "path" | "json";
 
-const JSON_KEYS = ["name", "resource_type", "package_name", "original_file_path", "unique_id", "source_name", "alias", "config", "tags", "depends_on"];
+const JSON_KEYS = [
+  "name",
+  "resource_type",
+  "package_name",
+  "original_file_path",
+  "unique_id",
+  "source_name",
+  "alias",
+  "config",
+  "tags",
+  "depends_on",
+];
 
 function nameOf(node: ProjectNode): string {
   if (node.resourceType === "source") return `${node.sourceName}.${node.name}`;
@@ -20,13 +31,26 @@ function selectorOf(node: ProjectNode): string {
 }
 
 /** One line for each of `uniqueIds`, in dbt's order and formats. */
-export function describeNodes(project: Project, uniqueIds: Iterable<string>, format: ListFormat, keys: readonly string[] = JSON_KEYS): string[] {
+export function describeNodes(
+  project: Project,
+  uniqueIds: Iterable<string>,
+  format: ListFormat,
+  keys: readonly string[] = JSON_KEYS,
+): string[] {
   const toJson = (node: ProjectNode): string => {
     const entry = nodeToDict(node, project);
     return JSON.stringify(Object.fromEntries(keys.map((key) => [key, valueAt(entry, key.split("."))])), withoutBigInts);
   };
-  const describe = { selector: selectorOf, name: nameOf, path: (node: ProjectNode) => node.originalFilePath, json: toJson };
-  return [...uniqueIds].sort().flatMap((id) => project.nodes.get(id) ?? []).map(describe[format]);
+  const describe = {
+    selector: selectorOf,
+    name: nameOf,
+    path: (node: ProjectNode) => node.originalFilePath,
+    json: toJson,
+  };
+  return [...uniqueIds]
+    .sort()
+    .flatMap((id) => project.nodes.get(id) ?? [])
+    .map(describe[format]);
 }
 
 /** Such as "Found 3 models, 1 seed, 4 tests." */

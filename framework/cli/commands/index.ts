@@ -2,3 +2,5 @@
 
 export * from "./db.ts";
 export * from "./init.ts";
+export * from "./ls.ts";
+export * from "./parse.ts";

@@ -16,8 +16,16 @@ export const ls: CommandDefinition<ListOptions> = {
   flags: [
     ...SELECTION_FLAGS,
     ...RESOURCE_TYPE_FLAGS,
-    { spec: "--output <format>", description: "what to print of each", choices: ["selector", "name", "path", "json"], default: "selector" },
-    { spec: "--output-keys <keys...>", description: "with --output json, the keys to print, such as name config.materialized" },
+    {
+      spec: "--output <format>",
+      description: "what to print of each",
+      choices: ["selector", "name", "path", "json"],
+      default: "selector",
+    },
+    {
+      spec: "--output-keys <keys...>",
+      description: "with --output json, the keys to print, such as name config.materialized",
+    },
   ],
   async run({ invocation, options, print }) {
     const { loadProject } = await import("../../manifest/load-project.ts");
