@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { createInvocation } from "../invocation.ts";
 import { cleanUpLater, createDatabase, createFolder, hasServer } from "../testing/index.ts";
+import { copyPgliteDatabase } from "../testing/pglite-template.ts";
 import { ensurePostgis, readColumns } from "./catalog.ts";
 import type { Database } from "./connection.ts";
 import { copyRow } from "./copy-text.ts";
@@ -10,8 +11,9 @@ import { openDatabase } from "./open-database.ts";
 import { withTransaction } from "./transaction.ts";
 
 let pglite: Database;
-beforeAll(() => {
-  const { dir, env } = createFolder({}, { TSDBT_LOCAL: "pglite" });
+beforeAll(async () => {
+  const { dir, env } = createFolder();
+  await copyPgliteDatabase(`${dir}/.tsdbt/local`);
   pglite = openDatabase({ server: undefined, threads: 4 }, createInvocation({ command: "run", projectDir: dir, env }));
   cleanUpLater(() => pglite.close());
 });
@@ -135,5 +137,10 @@ describe("PGlite", () => {
     });
     const sql = "select n, to_regclass('early'), to_regclass('overlap') from kept";
     expect(await rowsOf(pglite, sql)).toEqual([["7", null, null]]);
+  });
+
+  test("fails a statement that overflows the stack", async () => {
+    const endless = `create function endless() returns int language plpgsql as 'begin return endless(); end'; select endless()`;
+    await expect(rowsOf(pglite, endless)).rejects.toThrow("PGlite stopped on a fault");
   });
 });

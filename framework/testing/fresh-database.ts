@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { join } from "node:path";
 import { inject } from "vitest";
 import type { Connection } from "../database/connection.ts";
 import { openDatabase } from "../database/open-database.ts";
@@ -55,8 +54,7 @@ async function cloneOnServer(serverUrl: string, postgis: boolean): Promise<strin
 /** PGlite takes seconds to start, so a file's tests use the same one in turn. */
 async function emptyPglite(postgis: boolean): Promise<string> {
   const { servePglite } = await import("./pglite-server.ts");
-  const scratchDir = inject("scratchDir");
-  const server = sparePglites.pop() ?? (await servePglite(join(scratchDir, "server"), scratchDir));
+  const server = sparePglites.pop() ?? (await servePglite());
   cleanUpAfterFile(() => server.close());
   cleanUpLater(() => server.isAlive() && sparePglites.push(server));
   const extension = postgis ? "create extension if not exists postgis" : "drop extension if exists postgis cascade";

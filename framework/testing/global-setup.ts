@@ -3,11 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestProject } from "vitest/node";
-import { ensurePostgis } from "../database/catalog.ts";
 import { clusterUrl, createCluster, startCluster, stopCluster } from "../database/local/cluster.ts";
-import { openLocalDatabase } from "../database/local/local-database.ts";
 import { findPrograms } from "../database/local/programs.ts";
-import { createInvocation } from "../invocation.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -20,7 +17,7 @@ declare module "vitest" {
 
 const TEST_SETTINGS = ["fsync = off", "full_page_writes = off", "shared_buffers = 128MB", "max_connections = 200"];
 
-/** Builds the command, and starts a PostGIS server for this run alone, or else makes a PGlite database to copy. */
+/** Builds the command, and starts a PostGIS server for this run alone if its programs are installed. */
 export default async function setUp(vitest: TestProject): Promise<() => Promise<void>> {
   execFileSync(process.execPath, ["scripts/build.js", "--no-types"], { stdio: "inherit" });
   const scratchDir = mkdtempSync(join(tmpdir(), "tsdbt-test-"));
@@ -32,10 +29,6 @@ export default async function setUp(vitest: TestProject): Promise<() => Promise<
     await startCluster(serverDir, programs);
   } else if (process.env.CI) {
     throw new Error("CI skips no test, so it needs native Postgres and PostGIS.");
-  } else {
-    const env = { TSDBT_LOCAL: "pglite", TSDBT_LOCAL_DIR: serverDir };
-    const template = openLocalDatabase(createInvocation({ command: "test", projectDir: scratchDir, env }), 1);
-    await template.withConnection(ensurePostgis).finally(() => template.close());
   }
   vitest.provide("scratchDir", scratchDir);
   vitest.provide("serverUrl", programs && clusterUrl(serverDir, ""));

@@ -1,9 +1,11 @@
 import { once } from "node:events";
-import { cpSync, mkdtempSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import { inject } from "vitest";
 import { PgliteSocket } from "../database/local/pglite-socket.ts";
 import { LOCAL_DATABASE } from "../database/target.ts";
+import { copyPgliteDatabase } from "./pglite-template.ts";
 
 const READY_AND_IDLE = "Z\0\0\0\x05I";
 const ROLLBACK = Buffer.from("Q\0\0\0\x0drollback\0", "latin1");
@@ -16,10 +18,10 @@ export interface PgliteServer {
   close(): void;
 }
 
-/** Serves a copy of a PGlite database on a socket. Clients take turns at its one session, a transaction at a time. */
-export async function servePglite(templateDir: string, scratchDir: string): Promise<PgliteServer> {
-  const dir = mkdtempSync(join(scratchDir, "pglite-"));
-  cpSync(templateDir, dir, { recursive: true });
+/** Serves a PGlite database on a socket. Clients take turns at its one session, a transaction at a time. */
+export async function servePglite(): Promise<PgliteServer> {
+  const dir = mkdtempSync(join(inject("scratchDir"), "pglite-"));
+  await copyPgliteDatabase(dir);
   const pglite = new PgliteSocket(dir, false);
   await once(pglite, "connect");
   const clients = new Set<Socket>();

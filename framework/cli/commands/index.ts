@@ -1,6 +1,7 @@
 // Every export of this file is a command.
 
 export * from "./db.ts";
+export * from "./debug.ts";
 export * from "./init.ts";
 export * from "./ls.ts";
 export * from "./parse.ts";

@@ -9,7 +9,7 @@ import {
   rmSync,
   statSync,
 } from "node:fs";
-import { totalmem } from "node:os";
+import { platform, totalmem } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TsdbtError } from "../../errors/error.ts";
@@ -36,6 +36,8 @@ function laptopSettings(): string[] {
     "max_wal_senders = 0",
     "max_wal_size = 2GB",
     "max_locks_per_transaction = 256",
+    // Containers give /dev/shm 64 MB, which one parallel join would exceed.
+    ...(platform() === "linux" ? ["dynamic_shared_memory_type = sysv"] : []),
     "timezone = 'UTC'",
     "log_min_messages = fatal",
     "log_min_error_statement = panic # Statements may hold secrets.",
@@ -63,7 +65,7 @@ export async function createCluster(
   settings: readonly string[] = [],
 ): Promise<void> {
   // Text sorts by code point on every machine, as on PGlite, while upper() and lower() know all of Unicode.
-  const locale = ["--locale=C", `--lc-ctype=${existsSync("/proc/self") ? "C.UTF-8" : "UTF-8"}`];
+  const locale = ["--locale=C", `--lc-ctype=${platform() === "linux" ? "C.UTF-8" : "UTF-8"}`];
   const sync = settings.includes("fsync = off") ? ["--no-sync"] : [];
   const options = ["-U", LOCAL_DATABASE.user, "--auth-local=trust", "--auth-host=reject", "-E", "UTF8"];
   await runProgram(join(binDir, "initdb"), [...options, ...locale, ...sync], dir);

@@ -41,7 +41,10 @@ const database = await PGlite.create({
   // Its own defaults would hide the schema named after the user, and let a model alter the catalog.
   startParams: [
     ...PGlite.defaultStartParams.filter((word) => word !== "-O"),
-    ...['search_path="$user",public', "work_mem=32MB", "max_wal_size=256MB"].flatMap((setting) => ["-c", setting]),
+    ...['search_path="$user",public', "timezone=UTC", "work_mem=32MB", "max_wal_size=256MB"].flatMap((setting) => [
+      "-c",
+      setting,
+    ]),
   ],
 });
 // Renaming the database in use saves a second start.
