@@ -20,6 +20,8 @@ export interface Flags {
   readonly force?: boolean;
   readonly storeFailures?: boolean;
   readonly warnError?: boolean;
+  /** False with `--no-write-json`: no JSON artifact is written. */
+  readonly writeJson?: boolean;
   readonly state?: string;
   readonly defer?: boolean;
   readonly deferState?: string;

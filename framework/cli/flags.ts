@@ -88,8 +88,8 @@ export const COMMON_FLAGS: readonly Flag[] = [
   dbtFlag("--log-format <format>", "json gives one object a line", { choices: ["text", "json", "debug", "default"] }),
   dbtFlag("--log-level <level>", "the least level shown", { choices: ["debug", "info", "warn", "error", "none"] }),
   dbtFlag("--use-colors", "colour the output (default: on a terminal)"),
-  dbtFlag("--print"),
-  dbtFlag("--write-json"),
+  dbtFlag("--print", "show what templates print() (default: on)"),
+  dbtFlag("--write-json", "write the JSON artifacts (default: on)"),
   dbtFlag("--warn-error-options <yaml>"),
   ...IDLE_FLAGS,
 ];

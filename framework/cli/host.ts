@@ -12,4 +12,6 @@ export interface Host {
   readonly stderr: Output;
   /** Aborted on Ctrl-C. */
   readonly signal: AbortSignal;
+  /** Rejects with an error that nothing caught, so that it too is shown without secrets. */
+  readonly crash?: Promise<never>;
 }

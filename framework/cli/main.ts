@@ -16,6 +16,10 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 // A reader that leaves early, as in `tsdbt build | head`, must not end a run halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
+let hasCrashed = false;
+const crash = new Promise<never>((_, reject) => process.once("uncaughtException", reject));
+crash.catch(() => (hasCrashed = true));
+
 process.exitCode = await runCli(process.argv.slice(2), {
   cwd: process.cwd(),
   env: process.env,
@@ -25,4 +29,8 @@ process.exitCode = await runCli(process.argv.slice(2), {
   stdout: process.stdout,
   stderr: process.stderr,
   signal: interruption.signal,
+  crash,
 });
+// Work that a crash cut loose must not go on unreported.
+if (hasCrashed) process.exit();
+process.removeAllListeners("uncaughtException");

@@ -61,7 +61,7 @@ export async function runCommand(
         reporter.report(event);
       },
     });
-    const returned = await definition.run({
+    const running = definition.run({
       invocation,
       options,
       args,
@@ -69,6 +69,7 @@ export async function runCommand(
       print: (text, event) => reporter.print(text, event),
       printTable: (table) => reporter.print(formatTable(table, secrets).join("\n")),
     });
+    const returned = await Promise.race([running, host.crash ?? running]);
     exitCode = returned ?? (tally.failures.length > 0 ? EXIT.failed : EXIT.success);
   } catch (error) {
     exitCode = exitCodeOf(error);

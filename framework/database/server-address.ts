@@ -42,7 +42,6 @@ export function resolveServer(settings: ServerSettings, { env, secrets }: Invoca
   const read = (key: string, variable = `PG${key.toUpperCase()}`): string | undefined =>
     url[key] || env[variable] || undefined;
   const password = settings.password || read("password");
-  if (password !== undefined) secrets.add(password);
 
   const givenMode = settings.sslmode ?? read("sslmode") ?? "prefer";
   const sslmode = SSL_MODES.find((mode) => mode === givenMode);
@@ -54,13 +53,15 @@ export function resolveServer(settings: ServerSettings, { env, secrets }: Invoca
     throw new TsdbtError("project", "The database's port must be a number from 1 to 65535.");
   }
   const user = settings.user || (read("user") ?? userInfo().username);
+  const database = settings.database || (read("dbname", "PGDATABASE") ?? user);
+  if (password !== undefined) secrets.addPassword(password, [user, database]);
   return {
     ...settings,
     host: settings.host || (read("host") ?? "localhost"),
     port,
     user,
     password,
-    database: settings.database || (read("dbname", "PGDATABASE") ?? user),
+    database,
     options: read("options"),
     applicationName: settings.applicationName ?? read("application_name", "PGAPPNAME"),
     connectTimeoutSeconds: settings.connectTimeoutSeconds ?? Number(read("connect_timeout") ?? 10),

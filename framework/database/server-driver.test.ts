@@ -44,7 +44,10 @@ describe("settings", () => {
 
   test("a field wins over the URL, and the URL over the variables", () => {
     const env = { PGPORT: "6000", PGUSER: "other", PGSSLMODE: "disable" };
-    const address = resolve({ url: "postgres://me:p%40ss@db.example/gis?sslmode=require", host: "near.example" }, env);
+    const address = resolve(
+      { url: "postgres://me:p%40ss-word@db.example/gis?sslmode=require", host: "near.example" },
+      env,
+    );
     expect(address).toMatchObject({
       host: "near.example",
       port: 6000,
@@ -52,7 +55,12 @@ describe("settings", () => {
       database: "gis",
       sslmode: "require",
     });
-    expect(address.redact("p@ss p%40ss")).toBe("***** *****");
+    expect(address.redact("p@ss-word p%40ss-word")).toBe("***** *****");
+  });
+
+  test("a password that is a common word is hidden only as a password", () => {
+    const { redact } = resolve({ url: "postgres://me:dbt@db.example/gis" });
+    expect(redact("dbt_utils at me:dbt@db.example")).toBe("dbt_utils at me*****db.example");
   });
 
   test.for([

@@ -31,7 +31,7 @@ export function createServerDriver(address: ServerAddress, invocation: Invocatio
         hint: "Put it in the target or the URL, in PGPASSWORD, or in ~/.pgpass.",
       });
     }
-    secrets.add(stored);
+    secrets.addPassword(stored, [user, database]);
     return stored;
   }
 

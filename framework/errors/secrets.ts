@@ -15,6 +15,16 @@ export class Secrets {
     this.#spellings = [...new Set([...this.#spellings, ...spellings])].sort((a, b) => b.length - a.length);
   }
 
+  /**
+   * A database password. One that is a short word or one of `names`, such as `postgres`, is hidden only where it
+   * stands as a password: hiding it everywhere would garble names and SQL, and so give it away.
+   */
+  addPassword(password: string, names: readonly string[]): void {
+    if (password === "") return;
+    if (!names.includes(password) && !/^(.{1,4}|[a-z]{1,8})$/.test(password)) return this.add(password);
+    for (const context of [`:${password}@`, `password=${password}`, `password '${password}'`]) this.add(context);
+  }
+
   redact(text: string): string {
     return this.#spellings.reduce((redacted, secret) => redacted.replaceAll(secret, "*****"), text);
   }

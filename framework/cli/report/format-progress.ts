@@ -15,14 +15,14 @@ export function formatProgress({ task, rows, totalRows, note }: Progress): strin
 
 const LOG_EVERY_MS = 10_000;
 
-/** Thins progress for logs, which keep every line: a task's first note at once, then a line now and then. */
+/** Thins progress for logs, which keep every line: a new note at once, counts now and then. */
 export class ProgressPace {
   readonly #tasks = new Map<string, { atMs: number; note: string | undefined }>();
 
-  isDue({ task, note }: Progress): boolean {
+  isDue({ task, note, rows }: Progress): boolean {
     const now = performance.now();
     const last = this.#tasks.get(task.id) ?? { atMs: now, note: undefined };
-    const isDue = now - last.atMs >= LOG_EVERY_MS || (note !== undefined && last.note === undefined);
+    const isDue = now - last.atMs >= LOG_EVERY_MS || (rows === undefined && note !== undefined && note !== last.note);
     this.#tasks.set(task.id, { atMs: isDue ? now : last.atMs, note });
     return isDue;
   }
