@@ -68,7 +68,7 @@ describe("settings", () => {
     "postgres://me:se#cret@db.example/gis",
     "postgres://me:12/cret@db.example/gis",
   ])("%s is refused without being shown", (url) =>
-    expect(() => resolve({ url })).toThrow(/^The database URL is not valid\.$/),
+    expect(() => resolve({ url })).toThrow(/^DATABASE_URL is not a Postgres URL\.$/),
   );
 });
 

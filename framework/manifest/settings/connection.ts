@@ -1,10 +1,9 @@
-import { parse } from "pg-connection-string";
 import * as z from "zod";
-import { LOCAL_DATABASE, type ServerSettings, type Target } from "../../database/target.ts";
+import { resolveServer } from "../../database/server-address.ts";
+import type { ServerSettings, Target } from "../../database/target.ts";
 import type { SourceLocation } from "../../errors/error.ts";
 import type { Invocation } from "../../invocation.ts";
 import { anyShape, wholeNumberShape } from "../check-shape.ts";
-import { projectError } from "../problems.ts";
 
 const text = z.union([z.string(), z.number().transform(String)], { error: "must be text" }).nullish();
 const count = wholeNumberShape.nullish();
@@ -72,31 +71,6 @@ export interface Address extends Pick<Target, "database" | "user"> {
 
 /** Where `server` points once libpq's variables fill the gaps. Registers its password as a secret. */
 export function addressOf(server: ServerSettings, invocation: Invocation, location?: SourceLocation): Address {
-  const { env, secrets } = invocation;
-  const url = server.url === undefined ? undefined : parseUrl(server.url, location);
-  const user = server.user || url?.user || env.PGUSER || env.USER || LOCAL_DATABASE.user;
-  const database = server.database || url?.database || env.PGDATABASE || user;
-  for (const password of [server.password, url?.password, env.PGPASSWORD]) {
-    // Hiding a password that is also a name would break that name everywhere, and give the password away.
-    if (password !== undefined && password !== user && password !== database) secrets.add(password);
-  }
-  const host = server.host || url?.host || env.PGHOST || "localhost";
-  const port = server.port ?? Number(url?.port || env.PGPORT || 5432);
-  return { host: ["127.0.0.1", "[::1]", "::1"].includes(host) ? "localhost" : host, port, database, user };
-}
-
-function parseUrl(url: string, location: SourceLocation | undefined): ReturnType<typeof parse> {
-  // No message quotes the URL: its password could not be told from the rest.
-  const invalid = projectError(
-    `${location === undefined ? "DATABASE_URL" : "The target's url"} is not a Postgres URL.`,
-    location,
-    "Write postgres://user:password@host:5432/database, with any of @ : / ? # in the password percent-encoded.",
-  );
-  if (!/^postgres(ql)?:\/\//i.test(url)) throw invalid;
-  try {
-    // The parser would open the certificates and warn of the SSL mode, which is for connecting to do.
-    return parse(url.replace(/(?<=[?&])ssl\w*=[^&]*/g, ""));
-  } catch {
-    throw invalid;
-  }
+  const { host, port, database, user } = resolveServer(server, invocation, location);
+  return { host: ["127.0.0.1", "::1"].includes(host) ? "localhost" : host, port, database, user };
 }
