@@ -213,7 +213,7 @@ describe("with other runs and roles", () => {
     const [one, two] = [await database.connect(), await database.connect()];
     const relation = { schema: "public", identifier: "orders" };
     const steps: string[] = [];
-    let second;
+    let second: Promise<unknown> | undefined;
     async function first() {
       second = withRelationLock(
         two,
