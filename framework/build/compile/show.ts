@@ -1,0 +1,81 @@
+import type { Connection, Result, TextRow } from "../../database/connection.ts";
+import { TsdbtError } from "../../errors/error.ts";
+import type { RowSample } from "../../events.ts";
+import type { Invocation } from "../../invocation.ts";
+import { loadProject } from "../../manifest/load-project.ts";
+import type { SqlNode } from "../../manifest/nodes.ts";
+import { Relation } from "../../template/objects/relation.ts";
+import type { RenderScope } from "../../template/renderer.ts";
+import { verdictOfError } from "../result.ts";
+import { runStatements, sql, type Statement } from "../statement.ts";
+import { type Choice, chooseNodes } from "./choose-nodes.ts";
+import { Preview } from "./preview.ts";
+
+export interface ShowOptions extends Choice {
+  /** Negative for every row. */
+  readonly limit: number;
+  /** With `json`, each row is one cell that holds a JSON object. */
+  readonly output: "text" | "json";
+}
+
+export interface Shown {
+  readonly node: SqlNode;
+  readonly sample: RowSample;
+}
+
+/** The session's default holds even after a template commits. */
+const READ_ONLY = "set default_transaction_read_only = on; commit; begin";
+
+async function queryOf(node: SqlNode, { renderer }: Preview, scope: RenderScope): Promise<Statement> {
+  if (node.resourceType === "seed") return `select * from ${new Relation(node.relation).render()}`;
+  const compiled = await renderer.compile(node, scope);
+  return { sql: compiled.sql.trimEnd().replace(/;$/, ""), locate: (offset) => compiled.locate(offset) };
+}
+
+/** Shapes as WKT instead of hex. */
+async function readable(connection: Connection, { fields, rows }: Result<TextRow>): Promise<TextRow[]> {
+  const types = await connection.query<{ oid: number }>("select oid from pg_type where typname in ('geometry', 'geography')");
+  for (const [index, { typeOid }] of fields.entries()) {
+    if (!types.rows.some(({ oid }) => oid === typeOid)) continue;
+    const shapes = await connection.query<{ text: string | null }>(
+      "select st_astext(hex::geometry) as text from unnest($1::text[]) with ordinality as shapes (hex, place) order by place",
+      [rows.map((row) => row[index])],
+    );
+    for (const [place, row] of rows.entries()) row[index] = shapes.rows[place]?.text ?? null;
+  }
+  return rows;
+}
+
+async function sampleOf(node: SqlNode, preview: Preview, scope: RenderScope, options: ShowOptions): Promise<RowSample> {
+  const query = await queryOf(node, preview, scope);
+  const { sql_header: header } = node.config;
+  const columns = options.output === "json" ? "row_to_json(preview.*)" : "*";
+  const limit = options.limit < 0 ? "all" : String(options.limit);
+  const connection = await scope.connect();
+  const results = await runStatements(connection, [
+    ...(typeof header === "string" ? [header] : []),
+    sql`select ${columns} from (\n${query}\n) as preview limit ${limit}`,
+  ]);
+  const result = results.at(-1);
+  return { columns: result?.fields.map(({ name }) => name) ?? [], rows: result ? await readable(connection, result) : [] };
+}
+
+/** The first rows of each chosen node's query, read in a session that cannot write. */
+export async function* showNodes(invocation: Invocation, options: ShowOptions): AsyncGenerator<Shown> {
+  if (options.inline === undefined && !options.select && !options.selector) {
+    throw new TsdbtError("usage", "Say what to show.", { hint: `Pass --select <model>, or --inline "select ...".` });
+  }
+  const project = await loadProject(invocation);
+  const nodes = await chooseNodes(project, invocation, { ...options, indirectSelection: "empty" });
+  const preview = new Preview(project, invocation, new Set(nodes.map(({ uniqueId }) => uniqueId)));
+  try {
+    for (const node of nodes) {
+      const sample = await preview
+        .withScope(READ_ONLY, (scope) => sampleOf(node, preview, scope, options))
+        .catch((error: unknown) => Promise.reject(verdictOfError(node, error).error ?? error));
+      yield { node, sample };
+    }
+  } finally {
+    await preview.close();
+  }
+}

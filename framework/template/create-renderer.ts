@@ -1,0 +1,75 @@
+import { TsdbtError } from "../errors/error.ts";
+import { didYouMean } from "../errors/suggest.ts";
+import type { Invocation } from "../invocation.ts";
+import type { SqlNode } from "../manifest/nodes.ts";
+import type { Project } from "../manifest/project.ts";
+import { commit } from "./adapter/statements.ts";
+import { callValue } from "./language/template.ts";
+import { type MacroDefinition, macrosOf } from "./macros/registry.ts";
+import { entriesOf } from "./objects/arguments.ts";
+import { nodeTemplate } from "./parse/node-template.ts";
+import type { Renderer } from "./renderer.ts";
+import { compileNode } from "./run/compile-node.ts";
+import { importData } from "./run/import-data.ts";
+import { RunContext, type RunWorkspace } from "./run/run-context.ts";
+import { NO_KEYWORDS } from "./values/native.ts";
+import { toPlain } from "./values/plain.ts";
+import { runAsync } from "./values/steps.ts";
+import { toText } from "./values/text.ts";
+
+/** `selected` holds the unique ids that templates see as `selected_resources`. */
+export function createRenderer(project: Project, invocation: Invocation, selected: Iterable<string> = []): Renderer {
+  const macros = macrosOf(project);
+  const workspace: RunWorkspace = { settings: project, invocation, macros, selected };
+
+  function materializationOf({ config: { materialized } }: SqlNode): MacroDefinition | undefined {
+    return typeof materialized === "string" ? macros.findMaterialization(materialized) : undefined;
+  }
+
+  return {
+    compile: (node, scope) => runAsync(compileNode(workspace, node, scope)),
+
+    async renderHook(node, hook, scope) {
+      const template = nodeTemplate(macros, hook.sql, hook.location ?? node.location);
+      const { text, locate } = await runAsync(template.render(new RunContext(workspace, scope, { node })));
+      return { sql: text, locate };
+    },
+
+    hasUserMacro: (name, node) => macros.find(name, node?.packageName ?? project.name) !== undefined,
+
+    async callMacro(name, args, scope, node) {
+      // An operation's bare name may be any package's macro.
+      const definition =
+        macros.find(name, node?.packageName ?? project.name) ??
+        (node ? undefined : macros.all().find((macro) => macro.name === name));
+      const context = new RunContext(workspace, scope, { node, packageName: definition?.packageName });
+      const macro = definition?.macro ?? context.builtIn(name.replace(/^dbt\./, ""));
+      if (macro === undefined) {
+        const names = macros.all().map((it) => (name.includes(".") ? `${it.packageName}.${it.name}` : it.name));
+        throw new TsdbtError("usage", `There is no macro named '${name}'.`, { hint: didYouMean(name, names) });
+      }
+      const kwargs = new Map(Object.entries(args).map(([key, data]) => [key, importData(data)]));
+      const origin = node?.location ?? definition?.location ?? { file: project.format };
+      return toPlain(await runAsync(callValue(macro, [], kwargs, context, origin)));
+    },
+
+    hasUserMaterialization: (node) => materializationOf(node) !== undefined,
+
+    async runUserMaterialization(node, compiled, scope) {
+      const definition = materializationOf(node);
+      if (definition === undefined) throw new Error(`${node.uniqueId} has no materialization of the project's own`);
+      const context = new RunContext(workspace, scope, { node, compiled });
+      await runAsync(callValue(definition.macro, [], NO_KEYWORDS, context, node.location));
+      const response = new Map(entriesOf(context.results.get("main"))).get("response");
+      if (response === undefined) {
+        throw new TsdbtError("template", `The materialization ran no statement named 'main'.`, {
+          location: definition.location,
+          hint: "Build the relation inside {% call statement('main') %}.",
+        });
+      }
+      // dbt would roll back without a word and report success.
+      await commit(context.session);
+      return toText(response);
+    },
+  };
+}
