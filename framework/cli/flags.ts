@@ -110,6 +110,18 @@ export const SELECTION_FLAGS: readonly Flag[] = [
   { spec: "--selector <name>", description: "a selector from selectors.yml" },
 ];
 
+export interface PreviewOptions extends SelectionOptions {
+  readonly inline?: string;
+  readonly output: "text" | "json";
+}
+
+/** What `compile` and `show` share. */
+export const PREVIEW_FLAGS: readonly Flag[] = [
+  ...SELECTION_FLAGS,
+  { spec: "--inline <sql>", description: "a template to use instead of a node" },
+  { spec: "--output <format>", description: "how to print the result", choices: ["text", "json"], default: "text" },
+];
+
 export const RESOURCE_TYPE_FLAGS: readonly Flag[] = [
   { spec: "--resource-type <types...>", description: "only these kinds of node", env: "DBT_RESOURCE_TYPES" },
   { spec: "--exclude-resource-type <types...>", description: "not these kinds", env: "DBT_EXCLUDE_RESOURCE_TYPES" },

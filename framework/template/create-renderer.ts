@@ -38,10 +38,7 @@ export function createRenderer(project: Project, invocation: Invocation, selecte
     hasUserMacro: (name, node) => macros.find(name, node?.packageName ?? project.name) !== undefined,
 
     async callMacro(name, args, scope, node) {
-      // An operation's bare name may be any package's macro.
-      const definition =
-        macros.find(name, node?.packageName ?? project.name) ??
-        (node ? undefined : macros.all().find((macro) => macro.name === name));
+      const definition = node ? macros.find(name, node.packageName) : macros.findOperation(name);
       const context = new RunContext(workspace, scope, { node, packageName: definition?.packageName });
       const macro = definition?.macro ?? context.builtIn(name.replace(/^dbt\./, ""));
       if (macro === undefined) {

@@ -41,9 +41,12 @@ function inlineNode(project: Project, invocation: Invocation, rawCode: string): 
 /** The nodes with SQL that the flags mean, in the project's order. */
 export async function chooseNodes(project: Project, invocation: Invocation, choice: Choice): Promise<SqlNode[]> {
   if (choice.inline !== undefined) {
-    if (choice.select || choice.selector) throw new TsdbtError("usage", "Give either --inline or a selection, not both.");
+    if (choice.select || choice.selector)
+      throw new TsdbtError("usage", "Give either --inline or a selection, not both.");
     return [inlineNode(project, invocation, choice.inline)];
   }
   const selected = await selectNodes(project, buildGraph(project), invocation, choice);
-  return [...project.nodes.values()].filter((node): node is SqlNode => "rawCode" in node && selected.has(node.uniqueId));
+  return [...project.nodes.values()].filter(
+    (node): node is SqlNode => "rawCode" in node && selected.has(node.uniqueId),
+  );
 }

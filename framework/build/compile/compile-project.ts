@@ -35,7 +35,11 @@ export async function compileProject(invocation: Invocation, choice: Choice): Pr
   } finally {
     await preview.close();
   }
-  writeManifest(project, invocation, writeCompiledFiles(project, invocation, choice.inline === undefined ? compiled : []));
+  writeManifest(
+    project,
+    invocation,
+    writeCompiledFiles(project, invocation, choice.inline === undefined ? compiled : []),
+  );
   if (errors.size > 0) throw new ProjectErrors([...errors.values()]);
   return compiled;
 }

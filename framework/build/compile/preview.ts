@@ -30,7 +30,9 @@ export class Preview {
           resolve(lent);
           await finished;
         };
-        returned = this.open().then((database) => database.withConnection(lend)).catch(reject);
+        returned = this.open()
+          .then((database) => database.withConnection(lend))
+          .catch(reject);
       }));
     try {
       return await work({ connect });

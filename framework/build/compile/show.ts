@@ -34,7 +34,9 @@ async function queryOf(node: SqlNode, { renderer }: Preview, scope: RenderScope)
 
 /** Shapes as WKT instead of hex. */
 async function readable(connection: Connection, { fields, rows }: Result<TextRow>): Promise<TextRow[]> {
-  const types = await connection.query<{ oid: number }>("select oid from pg_type where typname in ('geometry', 'geography')");
+  const types = await connection.query<{ oid: number }>(
+    "select oid from pg_type where typname in ('geometry', 'geography')",
+  );
   for (const [index, { typeOid }] of fields.entries()) {
     if (!types.rows.some(({ oid }) => oid === typeOid)) continue;
     const shapes = await connection.query<{ text: string | null }>(
@@ -57,7 +59,10 @@ async function sampleOf(node: SqlNode, preview: Preview, scope: RenderScope, opt
     sql`select ${columns} from (\n${query}\n) as preview limit ${limit}`,
   ]);
   const result = results.at(-1);
-  return { columns: result?.fields.map(({ name }) => name) ?? [], rows: result ? await readable(connection, result) : [] };
+  return {
+    columns: result?.fields.map(({ name }) => name) ?? [],
+    rows: result ? await readable(connection, result) : [],
+  };
 }
 
 /** The first rows of each chosen node's query, read in a session that cannot write. */

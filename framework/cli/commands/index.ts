@@ -1,7 +1,10 @@
 // Every export of this file is a command.
 
+export * from "./compile.ts";
 export * from "./db.ts";
 export * from "./debug.ts";
 export * from "./init.ts";
 export * from "./ls.ts";
 export * from "./parse.ts";
+export * from "./run-operation.ts";
+export * from "./show.ts";

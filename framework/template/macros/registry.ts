@@ -92,6 +92,11 @@ export class MacroRegistry {
     return second === undefined ? this.visibleFrom(fromPackage, first) : this.inPackage(first, second);
   }
 
+  /** On the command line, a bare name may be any package's macro. */
+  findOperation(name: string): MacroDefinition | undefined {
+    return this.find(name, this.root) ?? this.all().find((macro) => macro.name === name);
+  }
+
   findTest(name: string, fromPackage: string, namespace?: string): MacroDefinition | undefined {
     return this.find(`${namespace === undefined ? "" : `${namespace}.`}test_${name}`, fromPackage);
   }
