@@ -6,7 +6,6 @@ import { loadProject } from "../../manifest/load-project.ts";
 import type { SqlNode } from "../../manifest/nodes.ts";
 import { Relation } from "../../template/objects/relation.ts";
 import type { RenderScope } from "../../template/renderer.ts";
-import { verdictOfError } from "../result.ts";
 import { runStatements, sql, type Statement } from "../statement.ts";
 import { type Choice, chooseNodes } from "./choose-nodes.ts";
 import { Preview } from "./preview.ts";
@@ -75,9 +74,7 @@ export async function* showNodes(invocation: Invocation, options: ShowOptions): 
   const preview = new Preview(project, invocation, new Set(nodes.map(({ uniqueId }) => uniqueId)));
   try {
     for (const node of nodes) {
-      const sample = await preview
-        .withScope(READ_ONLY, (scope) => sampleOf(node, preview, scope, options))
-        .catch((error: unknown) => Promise.reject(verdictOfError(node, error).error ?? error));
+      const sample = await preview.withScope(READ_ONLY, (scope) => sampleOf(node, preview, scope, options));
       yield { node, sample };
     }
   } finally {
