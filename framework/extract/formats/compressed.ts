@@ -53,16 +53,17 @@ export async function zipMembers(file: Seekable): Promise<ZipMember[]> {
     });
     zip.on("end", resolve).on("error", reject).readEntry();
   }).catch(refuse);
-  return entries
-    .filter(({ fileName }) => !/\/$|(^|\/)(__MACOSX\/|\.)/.test(fileName))
-    .map((entry) => {
-      const name = `${file.name}/${entry.fileName}`;
-      async function* bytes(): AsyncGenerator<Buffer> {
-        const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true }).catch(refuse);
-        yield* unpack(bytesBetween(file, fileDataStart, fileDataStart + entry.compressedSize), entry, name);
-      }
-      return { name, path: entry.fileName, bytes };
-    });
+  const members: ZipMember[] = [];
+  for (const entry of entries) {
+    const { fileName, fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry).catch(refuse);
+    // No checksum covers the names, and a damaged one would hide a part of a shapefile.
+    if (!fileName.equals(entry.fileNameRaw)) throw damaged(file.name, "its list of files does not match the files");
+    if (/\/$|(^|\/)(__MACOSX\/|\.[^/])/.test(entry.fileName)) continue;
+    const name = `${file.name}/${entry.fileName}`;
+    const bytes = (): AsyncIterable<Buffer> => unpack(bytesBetween(file, start, start + entry.compressedSize), entry, name);
+    members.push({ name, path: entry.fileName, bytes });
+  }
+  return members;
 }
 
 async function* unpack(packed: AsyncIterable<Buffer>, entry: Entry, name: string): AsyncGenerator<Buffer> {

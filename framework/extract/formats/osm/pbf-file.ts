@@ -152,7 +152,7 @@ function decode<T>(file: Seekable, position: number, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    const isMalformed = error instanceof MalformedMessage || /^Expected varint/.test((error as Error).message);
+    const isMalformed = error instanceof MalformedMessage || (error as Error).message.startsWith("Expected varint");
     throw isMalformed ? unreadable(file, position) : error;
   }
 }

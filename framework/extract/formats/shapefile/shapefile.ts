@@ -27,6 +27,9 @@ const BATCH_ROWS = 2000;
 
 export async function openShapefile(parts: ShapefileParts, options: ShapefileOptions): Promise<Table> {
   const { shp, dbf, cpg } = parts;
+  if (!shp && parts.shx) {
+    throw new TsdbtError("data", "The shapefile's .shp is missing.", { location: { file: parts.shx.name } });
+  }
   const encoding = options.encoding ?? (cpg && encodingOfCpg(await textOf(cpg))) ?? options.defaults?.encoding;
   const shapes = shp && (await describeShapes(shp, parts, options));
   if (shp && !dbf) options.warn(`${shp.name} has no .dbf beside it, so only its shapes are loaded.`);

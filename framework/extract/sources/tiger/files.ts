@@ -35,7 +35,7 @@ export async function filesOf(
   context: SourceContext,
 ): Promise<TigerFile[]> {
   const files: TigerFile[] = [];
-  for (const vintage of new Set(settings.vintage)) {
+  for (const vintage of settings.vintage) {
     const series = seriesOf(settings.layer, vintage, settings.resolution);
     const folder = `${settings.url.replace(/\/+$/, "")}/${series.folder}`;
     const digits = series.scope === "state" ? 2 : 5;

@@ -1,9 +1,6 @@
 import { z } from "zod";
+import { oneOrMany } from "../one-or-many.ts";
 import { LAYERS } from "./layers.ts";
-
-function oneOrMore<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1));
-}
 
 // YAML reads a bare 031 as the octal number 25, so a number that could have had a leading zero is refused.
 function fips(pattern: RegExp, example: string): z.ZodType<string> {
@@ -16,14 +13,14 @@ export const settings = z.strictObject({
     (name) => (typeof name === "string" ? name.toLowerCase().replace(/^(zcta|tabblock)\d+$/, "$1") : name),
     z.enum(LAYERS),
   ),
-  vintage: oneOrMore(
+  vintage: oneOrMany(
     z.coerce
       .number()
       .int()
       .refine((year) => year === 2000 || year >= 2010, "Vintages are 2000, and 2010 and later."),
   ),
-  state: oneOrMore(fips(/^\d\d$/, "06")).optional(),
-  county: oneOrMore(fips(/^\d{3}(\d\d)?$/, "031")).optional(),
+  state: oneOrMany(fips(/^\d\d$/, "06")).optional(),
+  county: oneOrMany(fips(/^\d{3}(\d\d)?$/, "031")).optional(),
   resolution: z.enum(["500k", "5m", "20m"]).optional(),
   url: z.url({ protocol: /^https?$/ }).default("https://www2.census.gov/geo/tiger"),
   archive: z.string().min(1).optional(),
