@@ -60,7 +60,8 @@ export async function zipMembers(file: Seekable): Promise<ZipMember[]> {
     if (!fileName.equals(entry.fileNameRaw)) throw damaged(file.name, "its list of files does not match the files");
     if (/\/$|(^|\/)(__MACOSX\/|\.[^/])/.test(entry.fileName)) continue;
     const name = `${file.name}/${entry.fileName}`;
-    const bytes = (): AsyncIterable<Buffer> => unpack(bytesBetween(file, start, start + entry.compressedSize), entry, name);
+    const bytes = (): AsyncIterable<Buffer> =>
+      unpack(bytesBetween(file, start, start + entry.compressedSize), entry, name);
     members.push({ name, path: entry.fileName, bytes });
   }
   return members;

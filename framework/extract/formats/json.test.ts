@@ -3,7 +3,8 @@ import { describe, expect, it } from "vitest";
 import { expectDamageNoticed, readFiles } from "../../testing/files/read-back.ts";
 
 const POINT = '{"type":"Point","coordinates":[1.2345678901234567,2]}';
-const feature = (properties, geometry = POINT) => `{"type":"Feature","properties":${properties},"geometry":${geometry}}`;
+const feature = (properties, geometry = POINT) =>
+  `{"type":"Feature","properties":${properties},"geometry":${geometry}}`;
 const collection = (features, before = "", after = "") =>
   `{"type":"FeatureCollection",${before}"features":[\n${features.join(",\n")}\n]${after}}`;
 const read = (text, options) => readFiles({ "a.geojson": text }, options);
@@ -12,10 +13,29 @@ const MANY = Array(5000).fill(feature('{"n":1,"none":null}'));
 
 describe("GeoJSON", () => {
   it("keeps numbers exact, however deep they lie", async () => {
-    const properties = '{"big":9007199254740993,"huge":99999999999999999999,"fine":0.10000000000000001,"tiny":1e-400,"list":[9007199254740993],"text":"\\": 12345678901234567"}';
+    const properties =
+      '{"big":9007199254740993,"huge":99999999999999999999,"fine":0.10000000000000001,"tiny":1e-400,"list":[9007199254740993],"text":"\\": 12345678901234567"}';
     expect(await read(collection([feature(properties)]))).toEqual({
-      types: { big: "bigint", huge: "numeric", fine: "numeric", tiny: "numeric", list: "jsonb", text: "text", geom: "Geometry,4326" },
-      rows: [{ big: "9007199254740993", huge: "99999999999999999999", fine: "0.10000000000000001", tiny: "1e-400", list: "[9007199254740993]", text: '": 12345678901234567', geom: [1.2345678901234567, 2] }],
+      types: {
+        big: "bigint",
+        huge: "numeric",
+        fine: "numeric",
+        tiny: "numeric",
+        list: "jsonb",
+        text: "text",
+        geom: "Geometry,4326",
+      },
+      rows: [
+        {
+          big: "9007199254740993",
+          huge: "99999999999999999999",
+          fine: "0.10000000000000001",
+          tiny: "1e-400",
+          list: "[9007199254740993]",
+          text: '": 12345678901234567',
+          geom: [1.2345678901234567, 2],
+        },
+      ],
     });
   });
 
@@ -27,7 +47,9 @@ describe("GeoJSON", () => {
   });
 
   it("keeps a feature's id and a property named geom", async () => {
-    const { rows } = await read(collection(['{"type":"Feature","id":7,"properties":{"id":"a","geom":"b"},"geometry":null}']));
+    const { rows } = await read(
+      collection(['{"type":"Feature","id":7,"properties":{"id":"a","geom":"b"},"geometry":null}']),
+    );
     expect(rows).toEqual([{ id: "a", geom_2: "b", feature_id: 7, geom: null }]);
   });
 
@@ -49,7 +71,12 @@ describe("GeoJSON", () => {
   });
 
   it("reads a lone feature, a bare geometry, an empty collection and a feature a line", async () => {
-    const files = [{ "a.json": feature("null") }, { "a.json": POINT }, { "a.json": collection([]) }, { "a.geojsonl": `\x1e${feature("{}")}\n${feature("{}")}` }];
+    const files = [
+      { "a.json": feature("null") },
+      { "a.json": POINT },
+      { "a.json": collection([]) },
+      { "a.geojsonl": `\x1e${feature("{}")}\n${feature("{}")}` },
+    ];
     const tables = await Promise.all(files.map((file) => readFiles(file)));
     expect(tables.map(({ rows }) => rows.length)).toEqual([1, 1, 0, 2]);
   });
@@ -67,7 +94,9 @@ describe("GeoJSON", () => {
   it("refuses an error answer", () => expect(read('{"error":{"code":400}}')).rejects.toThrow("not a GeoJSON feature"));
 
   it("is not misled by braces, quotes or the word features within strings", async () => {
-    const text = fc.string({ unit: fc.constantFrom("{", "}", '"', "\\", "]", '"features":[', "é", "x".repeat(30_000)) });
+    const text = fc.string({
+      unit: fc.constantFrom("{", "}", '"', "\\", "]", '"features":[', "é", "x".repeat(30_000)),
+    });
     const property = fc.asyncProperty(fc.array(text), text, async (values, name) => {
       const features = values.map((value) => feature(JSON.stringify({ value })));
       const { rows } = await read(collection(features, `"name":${JSON.stringify(name)},"meta":{"features":[]},`));

@@ -39,7 +39,10 @@ export function osmPbfOf(sample: SampleOsm): Buffer {
     pbf.writePackedSVarint(1, deltas(nodes.map(({ id }) => id)));
     pbf.writePackedSVarint(8, deltas(nodes.map(({ lat }) => units(lat))));
     pbf.writePackedSVarint(9, deltas(nodes.map(({ lon }) => units(lon))));
-    pbf.writePackedVarint(10, nodes.flatMap(({ tags = {} }) => [...Object.entries(tags).flat().map(indexOf), 0]));
+    pbf.writePackedVarint(
+      10,
+      nodes.flatMap(({ tags = {} }) => [...Object.entries(tags).flat().map(indexOf), 0]),
+    );
   });
   const plainNode = ({ id, lon, lat, tags }: SampleOsm["nodes"][number]): Uint8Array =>
     tagged(tags, (pbf) => {
@@ -55,9 +58,15 @@ export function osmPbfOf(sample: SampleOsm): Buffer {
   const relation = ({ id, ways: members, tags }: (typeof relations)[number]): Uint8Array =>
     tagged(tags, (pbf) => {
       pbf.writeVarintField(1, id);
-      pbf.writePackedVarint(8, members.map(() => 0));
+      pbf.writePackedVarint(
+        8,
+        members.map(() => 0),
+      );
       pbf.writePackedSVarint(9, deltas(members));
-      pbf.writePackedVarint(10, members.map(() => 1));
+      pbf.writePackedVarint(
+        10,
+        members.map(() => 1),
+      );
     });
   const repeated = (field: number, items: readonly Uint8Array[]): Uint8Array =>
     message((pbf) => items.forEach((item) => pbf.writeBytesField(field, item)));
@@ -66,13 +75,20 @@ export function osmPbfOf(sample: SampleOsm): Buffer {
     repeated(3, ways.map(way)),
     repeated(4, relations.map(relation)),
   ];
-  const table = repeated(1, [...strings.keys()].map((text) => Buffer.from(text)));
+  const table = repeated(
+    1,
+    [...strings.keys()].map((text) => Buffer.from(text)),
+  );
   const header = message((pbf) => {
-    for (const feature of ["OsmSchema-V0.6", "DenseNodes", ...(sample.features ?? [])]) pbf.writeStringField(4, feature);
+    for (const feature of ["OsmSchema-V0.6", "DenseNodes", ...(sample.features ?? [])])
+      pbf.writeStringField(4, feature);
     if (sample.replicatedAt) pbf.writeVarintField(32, sample.replicatedAt.getTime() / 1000);
   });
   const blocks = groups.map((group) => Buffer.concat([repeated(1, [table]), repeated(2, [group])]));
-  return Buffer.concat([blobOf("OSMHeader", header, blobField), ...blocks.map((block) => blobOf("OSMData", block, blobField))]);
+  return Buffer.concat([
+    blobOf("OSMHeader", header, blobField),
+    ...blocks.map((block) => blobOf("OSMData", block, blobField)),
+  ]);
 }
 
 function blobOf(type: string, data: Uint8Array, field: number): Buffer {

@@ -25,11 +25,14 @@ export async function readTable(table: Table): Promise<ReadBack> {
       columns[index] = { ...columns[index]!, ...change };
     },
   });
-  const plain = (cell: unknown): unknown => (cell instanceof Uint8Array ? parseWkb(cell).geometry.coordinates : (cell ?? null));
+  const plain = (cell: unknown): unknown =>
+    cell instanceof Uint8Array ? parseWkb(cell).geometry.coordinates : (cell ?? null);
   for await (const batch of batches) {
-    for (const row of batch.rows) rows.push(Object.fromEntries(columns.map(({ name }, index) => [name, plain(row[index])])));
+    for (const row of batch.rows)
+      rows.push(Object.fromEntries(columns.map(({ name }, index) => [name, plain(row[index])])));
   }
-  const typeOf = ({ type, geometryType = "Geometry", srid }: Column): string => (srid ? `${geometryType},${srid}` : type);
+  const typeOf = ({ type, geometryType = "Geometry", srid }: Column): string =>
+    srid ? `${geometryType},${srid}` : type;
   return { rows, types: Object.fromEntries(columns.map((column) => [column.name, typeOf(column)])) };
 }
 

@@ -52,7 +52,9 @@ function contentOf(type: number, { parts, partTypes = [] }: SampleShapefile["rec
   if (type % 10 === 1 && type !== 31) return Buffer.concat([integers([type]), doubles(points[0]!)]);
   const starts = parts.map((_part, index) => parts.slice(0, index).flat().length);
   const counts = type % 10 === 8 ? [points.length] : [parts.length, points.length, ...starts, ...partTypes];
-  const further = (points[0] ?? []).slice(2).map((_value, axis) => doubles([0, 0, ...points.map((point) => point[axis + 2]!)]));
+  const further = (points[0] ?? [])
+    .slice(2)
+    .map((_value, axis) => doubles([0, 0, ...points.map((point) => point[axis + 2]!)]));
   const plane = doubles(points.flatMap((point) => point.slice(0, 2)));
   return Buffer.concat([integers([type]), Buffer.alloc(32), integers(counts), plane, ...further]);
 }
@@ -70,7 +72,10 @@ function dbfOf({ fields, records, encoding }: SampleShapefile): Buffer {
   header[0] = 3;
   header.writeUInt32LE(records.length, 4);
   header.writeUInt16LE(33 + descriptors.length * 32, 8);
-  header.writeUInt16LE(descriptors.reduce((sum, descriptor) => sum + descriptor[16]!, 1), 10);
+  header.writeUInt16LE(
+    descriptors.reduce((sum, descriptor) => sum + descriptor[16]!, 1),
+    10,
+  );
   const rows = records.flatMap(({ values, isDeleted }) => [
     Buffer.from(isDeleted ? "*" : " "),
     ...descriptors.map((descriptor, index) => {

@@ -5,3 +5,6 @@ export { censusPublisher, type ServedCensusDataset, type ServedPlace, type Serve
 export { faultFor, htmlReply, jsonReply, serveLoopback } from "./loopback.ts";
 export type { Fault, Loopback, LoopbackRequest, Publisher, Reply } from "./loopback.ts";
 export { socrataError, socrataPublisher, type ServedSocrataColumn, type ServedSocrataDataset } from "./socrata.ts";
+export { osmPbfOf, type SampleOsm } from "../files/osm-pbf.ts";
+export { shapefileOf, zippedShapefile, type SampleShapefile } from "../files/shapefile.ts";
+export { zipOf } from "../files/zip.ts";

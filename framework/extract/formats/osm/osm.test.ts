@@ -31,13 +31,16 @@ async function read(bytes, element, options = {}) {
   return (await readTable(await openOsmTable(seekableBuffer("a.osm.pbf", bytes), settings))).rows;
 }
 
-it.each([{}, { hasPlainNodes: true, blobField: 1 }])("reads nodes by tag from a file written with %j", async (style) => {
-  const bytes = osmPbfOf({ ...SAMPLE, ...style });
-  expect(await read(bytes, "node")).toHaveLength(8);
-  expect(await read(bytes, "node", { filter: new Map([["amenity", undefined]]) })).toEqual([
-    { osm_id: 2 ** 34, tags: '{"amenity":"café","name":"\\"A\\""}', geom: [-87.6297982, 41.8781136] },
-  ]);
-});
+it.each([{}, { hasPlainNodes: true, blobField: 1 }])(
+  "reads nodes by tag from a file written with %j",
+  async (style) => {
+    const bytes = osmPbfOf({ ...SAMPLE, ...style });
+    expect(await read(bytes, "node")).toHaveLength(8);
+    expect(await read(bytes, "node", { filter: new Map([["amenity", undefined]]) })).toEqual([
+      { osm_id: 2 ** 34, tags: '{"amenity":"café","name":"\\"A\\""}', geom: [-87.6297982, 41.8781136] },
+    ]);
+  },
+);
 
 it("makes lines and areas of ways, and no shape of one that lacks a node", async () => {
   const warnings = [];
@@ -50,7 +53,10 @@ it("makes lines and areas of ways, and no shape of one that lacks a node", async
 
 it("keeps the node ids of the ways that match", async () => {
   const rows = await read(osmPbfOf(SAMPLE), "way", { filter: new Map([["highway", new Set(["cycleway"])]]) });
-  expect(rows.map((row) => [row.node_ids, row.geom])).toEqual([["{11,19,99}", at(11, 19, 99)], ["{11,404}", null]]);
+  expect(rows.map((row) => [row.node_ids, row.geom])).toEqual([
+    ["{11,19,99}", at(11, 19, 99)],
+    ["{11,404}", null],
+  ]);
 });
 
 it("assembles areas and routes from relations", async () => {
@@ -60,9 +66,20 @@ it("assembles areas and routes from relations", async () => {
 });
 
 it("splits rings that touch at a node and merges those that share a side", () => {
-  const sorted = (ways) => assembleRings(ways).map((ring) => ring.slice(1).sort((a, b) => a - b).join(""));
+  const sorted = (ways) =>
+    assembleRings(ways).map((ring) =>
+      ring
+        .slice(1)
+        .sort((a, b) => a - b)
+        .join(""),
+    );
   expect(sorted([[1, 2, 3, 4, 5, 3, 1]])).toEqual(["345", "123"]);
-  expect(sorted([[1, 2, 3, 1], [2, 3, 4, 2]])).toEqual(["1234"]);
+  expect(
+    sorted([
+      [1, 2, 3, 1],
+      [2, 3, 4, 2],
+    ]),
+  ).toEqual(["1234"]);
 });
 
 it("finds each stored node and no other, whatever their order", () => {

@@ -3,7 +3,10 @@ import { expectDamageNoticed, readFiles } from "../../../testing/files/read-back
 import { shapefileOf, zippedShapefile } from "../../../testing/files/shapefile.ts";
 
 const read = (parts, options) =>
-  readFiles(Object.fromEntries(Object.entries(parts).flatMap(([key, bytes]) => (bytes ? [[`a.${key}`, bytes]] : []))), options);
+  readFiles(
+    Object.fromEntries(Object.entries(parts).flatMap(([key, bytes]) => (bytes ? [[`a.${key}`, bytes]] : []))),
+    options,
+  );
 const positions = (text) => text.split(",").map((position) => position.split(" ").map(Number));
 const table = (fields, rows, encoding) =>
   shapefileOf({ shapeType: 1, fields, encoding, records: rows.map((values) => ({ values })) });
@@ -43,10 +46,18 @@ it.each([
   [23, "1 2 3,4 5 6", "MultiLineStringM", [positions("1 2 3,4 5 6")]],
   [15, "0 0 1,0 1 2,1 1 3", "MultiPolygonZ", [[positions("0 0 1,0 1 2,1 1 3,0 0 1")]]],
   [25, "0 0 1,0 1 2,1 1 3,0 0 4", "MultiPolygonM", [[positions("0 0 1,0 1 2,1 1 3,0 0 4")]]],
-  [31, "0 0 0,0 1 0,1 0 0,1 1 5", "MultiPolygonZ", [[positions("0 0 0,0 1 0,1 0 0,0 0 0")], [positions("0 1 0,1 0 0,1 1 5,0 1 0")]]],
+  [
+    31,
+    "0 0 0,0 1 0,1 0 0,1 1 5",
+    "MultiPolygonZ",
+    [[positions("0 0 0,0 1 0,1 0 0,0 0 0")], [positions("0 1 0,1 0 0,1 1 5,0 1 0")]],
+  ],
 ])("reads shape type %i, %s, as %s", async (shapeType, text, type, geom) => {
   const records = [{ parts: [positions(text)], partTypes: shapeType === 31 ? [0] : [], values: [] }];
-  expect(await read(shapefileOf({ shapeType, fields: {}, records }))).toEqual({ types: { geom: `${type},4269` }, rows: [{ geom }] });
+  expect(await read(shapefileOf({ shapeType, fields: {}, records }))).toEqual({
+    types: { geom: `${type},4269` },
+    rows: [{ geom }],
+  });
 });
 
 it("types the fields, and widens one whose values do not fit", async () => {
@@ -57,7 +68,15 @@ it("types the fields, and widens one whose values do not fit", async () => {
       ["*****", "", "", "00000000", "?", "1.5", "20230229"],
     ]),
   );
-  expect(Object.values(types).slice(0, -1)).toEqual(["integer", "numeric", "numeric", "date", "boolean", "numeric", "text"]);
+  expect(Object.values(types).slice(0, -1)).toEqual([
+    "integer",
+    "numeric",
+    "numeric",
+    "date",
+    "boolean",
+    "numeric",
+    "text",
+  ]);
   expect(rows.map((row) => Object.values(row).slice(0, -1))).toEqual([
     ["7", "9223372036854775808", "0.125", "2024-02-29", true, "1", "2024-01-01"],
     [null, null, null, null, null, "1.5", "20230229"],

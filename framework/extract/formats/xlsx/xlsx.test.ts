@@ -10,8 +10,14 @@ function workbook(sheets, properties = "") {
     "xl/workbook.xml": `<workbook><workbookPr ${properties}/>${names.map((name) => `<sheet name="${name}" r:id="${name}"/>`).join("")}</workbook>`,
     "xl/_rels/workbook.xml.rels": `<Relationships>${link("text", "sharedStrings")}${link("styles", "styles")}${names.map((name) => link(name, "worksheet")).join("")}</Relationships>`,
     "xl/text.xml": "<sst><si><r><t>A &amp; </t></r><r><t>B_x000D_&#128512;</t></r><rPh><t>ei</t></rPh></si></sst>",
-    "xl/styles.xml": '<styleSheet><numFmt numFmtId="164" formatCode="d/m/yyyy h:mm"/><numFmt numFmtId="165" formatCode="[Red]0 &quot;days&quot;"/><cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="21"/><xf numFmtId="165"/></cellXfs></styleSheet>',
-    ...Object.fromEntries(names.map((name) => [`xl/${name}.xml`, `<worksheet>${sheets[name].map((row) => `<row>${row}</row>`).join("")}</worksheet>`])),
+    "xl/styles.xml":
+      '<styleSheet><numFmt numFmtId="164" formatCode="d/m/yyyy h:mm"/><numFmt numFmtId="165" formatCode="[Red]0 &quot;days&quot;"/><cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="21"/><xf numFmtId="165"/></cellXfs></styleSheet>',
+    ...Object.fromEntries(
+      names.map((name) => [
+        `xl/${name}.xml`,
+        `<worksheet>${sheets[name].map((row) => `<row>${row}</row>`).join("")}</worksheet>`,
+      ]),
+    ),
   });
 }
 
@@ -35,7 +41,9 @@ it.each([
 });
 
 it("counts dates from 1904 if the workbook does", async () => {
-  expect(await read(workbook({ S: [text("a"), '<c s="1"><v>1</v></c>'] }, 'date1904="1"'))).toEqual([{ a: "1904-01-02" }]);
+  expect(await read(workbook({ S: [text("a"), '<c s="1"><v>1</v></c>'] }, 'date1904="1"'))).toEqual([
+    { a: "1904-01-02" },
+  ]);
 });
 
 it("passes over empty sheets, rows and cells, and asks which of several sheets to read", async () => {

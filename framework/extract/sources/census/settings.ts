@@ -1,8 +1,5 @@
 import { z } from "zod";
-
-function oneOrMany<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess((value) => (Array.isArray(value) ? [...new Set(value)] : [value]), z.array(item).min(1));
-}
+import { oneOrMany } from "../one-or-many.ts";
 
 const name = z.string().regex(/^\w+$/, "must be a code such as B19013 or B19013_001E");
 // Unquoted, YAML reads 031 as the octal number 25.
