@@ -1,12 +1,13 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
 import { MAX_IDENTIFIER_BYTES, type RelationName } from "../database/quote.ts";
+import { TsdbtError } from "../errors/error.ts";
 import { didYouMean } from "../errors/suggest.ts";
 import type { Invocation } from "../invocation.ts";
 import { checkShape, textsShape, wholeNumberShape } from "../manifest/check-shape.ts";
 import type { SourceNode } from "../manifest/nodes.ts";
 import { Problems } from "../manifest/problems.ts";
 import type { Locate } from "../manifest/project.ts";
+import { hashOf } from "./hash.ts";
 import type { SourceType } from "./source.ts";
 import { SOURCE_TYPES } from "./sources/registry.ts";
 
@@ -48,12 +49,12 @@ const SHARED_KEYS = Object.keys(sharedShape.shape);
 /** The nodes that have an `extract:` block. Throws all the mistakes in those blocks at once. */
 export async function readExtractTables(invocation: Invocation, nodes: readonly SourceNode[]): Promise<ExtractTable[]> {
   const problems = new Problems(invocation);
-  const tables = await Promise.all(nodes.map((node) => readTable(node, problems)));
+  const tables = await Promise.all(nodes.map((node) => readTable(node, invocation.projectDir, problems)));
   problems.throwIfAny();
   return tables.filter((table) => table !== undefined);
 }
 
-async function readTable(node: SourceNode, problems: Problems): Promise<ExtractTable | undefined> {
+async function readTable(node: SourceNode, projectDir: string, problems: Problems): Promise<ExtractTable | undefined> {
   const block = problems.attempt(() => node.extract?.settings);
   if (block === undefined || node.extract === undefined) return undefined;
   const locate: Locate = node.extract.locate;
@@ -62,12 +63,18 @@ async function readTable(node: SourceNode, problems: Problems): Promise<ExtractT
   if (shared === undefined) return undefined;
 
   const types = Object.keys(SOURCE_TYPES);
-  const sourceType = types.includes(shared.type) ? await SOURCE_TYPES[shared.type]?.() : undefined;
-  if (sourceType === undefined) {
+  if (!types.includes(shared.type)) {
     const hint = didYouMean(shared.type, types) ?? `The types are ${types.join(", ")}.`;
     problems.error(`Unknown extract type '${shared.type}'.`, locate(["type"]), hint);
     return undefined;
   }
+  const sourceType = await SOURCE_TYPES[shared.type]?.({ settings: block, projectDir, locate }).catch(
+    (error: unknown) => {
+      if (!(error instanceof TsdbtError)) throw error;
+      problems.report("error", error);
+    },
+  );
+  if (sourceType === undefined) return undefined;
   const own = Object.fromEntries(Object.entries(block).filter(([key]) => !SHARED_KEYS.includes(key)));
   const settings = checkShape(withSharedKeys(sourceType.settings), { value: own, locate }, options);
 
@@ -96,7 +103,14 @@ async function readTable(node: SourceNode, problems: Problems): Promise<ExtractT
     timeoutSeconds: shared.timeout_seconds,
     sourceType,
     settings,
-    configHash: hashOf([shared.type, mode, key, exclude, Object.entries(own).sort(([a], [b]) => (a < b ? -1 : 1))]),
+    configHash: hashOf([
+      shared.type,
+      sourceType.fingerprint,
+      mode,
+      key,
+      exclude,
+      Object.entries(own).sort(([a], [b]) => (a < b ? -1 : 1)),
+    ]),
     locate,
   };
 }
@@ -105,9 +119,4 @@ async function readTable(node: SourceNode, problems: Problems): Promise<ExtractT
 function withSharedKeys(schema: z.ZodType): z.ZodType {
   const keys = Object.fromEntries(SHARED_KEYS.map((key) => [key, z.unknown().optional()]));
   return schema instanceof z.ZodObject ? schema.safeExtend(keys as never) : schema;
-}
-
-export function hashOf(value: unknown): string {
-  const text = JSON.stringify(value, (_key, item: unknown) => (typeof item === "bigint" ? String(item) : item));
-  return createHash("sha256").update(text).digest("hex");
 }

@@ -136,10 +136,19 @@ export interface SourceContext {
   warn(message: string): void;
 }
 
+/** An `extract:` block before it is checked. */
+export interface Block {
+  readonly settings: Readonly<Record<string, unknown>>;
+  readonly projectDir: string;
+  readonly locate: (path: readonly PropertyKey[]) => SourceLocation;
+}
+
 /** What `type:` names. */
 export interface SourceType<Settings = unknown> {
   /** Its own keys of the `extract:` block, as a strict object. The keys that all sources share are taken out first. */
   readonly settings: z.ZodType<Settings>;
+  /** What else, besides the settings, decides what is loaded. A change of it is a change of the settings. */
+  readonly fingerprint?: string;
   /** Should do no I/O that the source's methods can do later. */
   open(settings: Settings, context: SourceContext): Source | Promise<Source>;
 }

@@ -2,7 +2,7 @@ import { TsdbtError } from "../../errors/error.ts";
 import { lockKey } from "../advisory-lock.ts";
 import { ensureSchema } from "../catalog.ts";
 import type { Connection } from "../connection.ts";
-import { quoteRelation } from "../quote.ts";
+import { quoteRelation, type RelationName } from "../quote.ts";
 import type { Target } from "../target.ts";
 import { withTransaction } from "../transaction.ts";
 import { MIGRATIONS, type Migration } from "./migrations.ts";
@@ -14,6 +14,7 @@ export interface State {
   readonly target: string;
   /** The quoted, qualified name of a table. */
   table(table: Pick<StateTable, "name">): string;
+  relation(table: Pick<StateTable, "name">): RelationName;
 }
 
 export interface StateOwner {
@@ -56,8 +57,12 @@ async function locate(connection: Connection, { target }: StateOwner): Promise<P
     : { schema: target.schema, prefix: "_tsdbt_", format: own ?? 0 };
 }
 
-function tableIn({ schema, prefix }: Place, name: string): string {
-  return quoteRelation({ schema, identifier: prefix + name });
+function relationIn({ schema, prefix }: Place, name: string): RelationName {
+  return { schema, identifier: prefix + name };
+}
+
+function tableIn(place: Place, name: string): string {
+  return quoteRelation(relationIn(place, name));
 }
 
 function refuseNewer({ schema, format }: Place, known: number): void {
@@ -70,7 +75,12 @@ function refuseNewer({ schema, format }: Place, known: number): void {
 }
 
 function stateAt(place: Place, owner: StateOwner): State {
-  return { project: owner.name, target: owner.target.name, table: ({ name }) => tableIn(place, name) };
+  return {
+    project: owner.name,
+    target: owner.target.name,
+    table: ({ name }) => tableIn(place, name),
+    relation: ({ name }) => relationIn(place, name),
+  };
 }
 
 /** Creates or migrates our state as needed. Call it outside a transaction. */

@@ -35,7 +35,6 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
   let rows = stage.rows;
   let batch: Batch | undefined;
   let cursor: string | undefined;
-  let failure: { readonly error: unknown } | undefined;
 
   async function nextBatch(): Promise<Batch | undefined> {
     signal.throwIfAborted();
@@ -48,22 +47,17 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
   async function* chunks(): AsyncIterable<string> {
     const columns = layout.loaded;
     encoder.useColumns(columns);
-    try {
-      while (batch !== undefined && layout.loaded === columns) {
-        const kept = Math.min(batch.rows.length, limit - rows);
-        for (let start = 0; start < kept; start += ROWS_PER_CHUNK) {
-          yield encoder.encode(batch.rows, start, Math.min(start + ROWS_PER_CHUNK, kept));
-        }
-        rows += kept;
-        watermark = batch.watermark ?? watermark;
-        showProgress(rows);
-        cursor = fingerprint === undefined ? undefined : batch.cursor;
-        if (cursor !== undefined) return;
-        batch = await nextBatch();
+    while (batch !== undefined && layout.loaded === columns) {
+      const kept = Math.min(batch.rows.length, limit - rows);
+      for (let start = 0; start < kept; start += ROWS_PER_CHUNK) {
+        yield encoder.encode(batch.rows, start, Math.min(start + ROWS_PER_CHUNK, kept));
       }
-    } catch (error) {
-      // Through the driver, the source's error could come back as one of Postgres's.
-      failure = { error };
+      rows += kept;
+      watermark = batch.watermark ?? watermark;
+      showProgress(rows);
+      cursor = fingerprint === undefined ? undefined : batch.cursor;
+      if (cursor !== undefined) return;
+      batch = await nextBatch();
     }
   }
 
@@ -75,7 +69,6 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
       const isSettled = stage.rows === firstRows || fingerprint !== undefined;
       await stage.conform(layout.loaded, isSettled ? filling.hash() : undefined);
       await stage.copy(chunks());
-      if (failure) throw failure.error;
       if (fingerprint !== undefined && cursor !== undefined) {
         await stage.saveCheckpoint({ fingerprint, cursor, watermark });
         batch = await nextBatch();

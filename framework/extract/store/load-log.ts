@@ -7,12 +7,16 @@ import type { SchemaSnapshot } from "../snapshot.ts";
 
 export type LoadScope = "full" | "incremental" | "sample" | "schema-only" | "adopt" | "accept" | "purge";
 
+interface Ending {
+  /** With its secrets hidden. */
+  readonly error?: string;
+  readonly change?: { readonly added: number; readonly removed: number };
+}
+
 /** One run on one table, filled in as it goes. Use it under the table's lock. */
 export class LoadEntry {
   scope: LoadScope | undefined;
   rowsRead: number | undefined;
-  rowsAdded: number | undefined;
-  rowsRemoved: number | undefined;
   editedAt: Date | undefined;
   snapshot: SchemaSnapshot | undefined;
   readonly id: string;
@@ -43,8 +47,10 @@ export class LoadEntry {
     return new LoadEntry(connection, state, (rows as [{ id: string }])[0].id);
   }
 
-  /** `error` must have its secrets hidden. */
-  async finish(status: "success" | "unchanged" | "error" | "interrupted", error?: string): Promise<void> {
+  async finish(
+    status: "success" | "unchanged" | "error" | "interrupted",
+    { error, change }: Ending = {},
+  ): Promise<void> {
     const columns = this.snapshot?.columns.map((column) => ({
       name: column.name,
       raw_name: column.rawName,
@@ -53,7 +59,7 @@ export class LoadEntry {
       description: column.description,
       coded_values: column.codedValues,
     }));
-    const values = [this.scope, error, this.rowsRead, this.rowsAdded, this.rowsRemoved, this.editedAt?.toISOString()];
+    const values = [this.scope, error, this.rowsRead, change?.added, change?.removed, this.editedAt?.toISOString()];
     await this.#connection.query(
       `with entry as (
          update ${this.#state.table(LOADS)}

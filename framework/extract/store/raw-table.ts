@@ -19,8 +19,10 @@ export interface RawState {
   readonly snapshot: SchemaSnapshot;
   /** Tells whether `_record_hash` of the current rows covers the columns that it should. */
   readonly hashSignature?: string;
-  /** Quoted names of the copies that were made before a column's values would have been lost. */
-  readonly copies: readonly string[];
+  /** Copies of its rows, made when a column's values would have been lost. */
+  readonly copies: readonly RelationName[];
+  /** Excluded columns that were emptied but had to stay, because a view reads them. */
+  readonly purged?: readonly string[];
   /** The last complete load, while it still describes the table. */
   readonly proof?: {
     readonly configHash: string;

@@ -1,3 +1,3 @@
 // Every export of this file is a `StateTable`.
 
-export {};
+export * from "./extracts.ts";

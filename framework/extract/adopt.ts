@@ -1,0 +1,163 @@
+import { readColumns } from "../database/catalog.ts";
+import { lockInTries } from "../database/publish/lock-tries.ts";
+import { survey } from "../database/publish/survey.ts";
+import { quoteIdentifier, quoteRelation } from "../database/quote.ts";
+import { withTransaction } from "../database/transaction.ts";
+import { TsdbtError } from "../errors/error.ts";
+import { didYouMean } from "../errors/suggest.ts";
+import { sqlType } from "./columns/column-type.ts";
+import { OUR_COLUMNS, plainName } from "./columns/raw-name.ts";
+import { discoverLayout } from "./inspect.ts";
+import { planRehash } from "./landing/history.ts";
+import { findKeyFaults } from "./landing/keys.ts";
+import { counted, lockWaitOf, type Landing } from "./landing/landing.ts";
+import { publishTable } from "./landing/publish-table.ts";
+import { hashedColumns, recordHash } from "./landing/record-hash.ts";
+import { reshape } from "./landing/reshape.ts";
+import { warnOfExcluded } from "./landing/stored-columns.ts";
+import type { TableResult } from "./run-tables.ts";
+import type { SnapshotColumn } from "./snapshot.ts";
+import { countRows, nameOf, saveRawState } from "./store/raw-table.ts";
+
+export interface AdoptOptions {
+  /** The table's own names for our columns. */
+  readonly validFrom?: string;
+  readonly validTo?: string;
+  readonly loadedAt?: string;
+  /** Entries like `old=new`, for columns whose names are not the publisher's. */
+  readonly map?: readonly string[];
+}
+
+/** Takes over a table that something else loaded, with its history. */
+export async function takeOver(landing: Landing, options: AdoptOptions): Promise<TableResult> {
+  const { invocation, connection, state, table, raw, entry, report } = landing;
+  entry.scope = "adopt";
+  const name = nameOf(table.relation);
+  if (raw.isOurs) throw new TsdbtError("usage", `${name} is already a raw table of tsdbt.`);
+  if (raw.relkind !== "r") {
+    throw new TsdbtError("usage", `${name} ${raw.relkind === undefined ? "does not exist" : "is not a plain table"}.`, {
+      location: table.node.location,
+      hint: "The source's `schema` and the table's `identifier` must name the table to take over.",
+    });
+  }
+  const layout = await discoverLayout(invocation, table, report);
+  const { loaded, key, snapshot } = layout;
+  const renames = planRenames(landing, snapshot.columns, options);
+  const target = quoteRelation(table.relation);
+  entry.snapshot = snapshot;
+
+  const rows = await withTransaction(connection, async () => {
+    // Renamed in place, so that the views on it follow their columns.
+    await lockInTries(connection, [await survey(connection, target)], lockWaitOf(landing));
+    for (const [from, to] of renames)
+      await connection.execute(`alter table ${target} rename ${quoteIdentifier(from)} to ${quoteIdentifier(to)}`);
+    const columns = await readColumns(connection, table.relation);
+    const has = (column: string): boolean => columns.some((each) => each.name === column);
+    const draft = await reshape(landing, {
+      stored: columns.filter((column) => !OUR_COLUMNS.includes(column.name)),
+      loaded,
+      ours: ourColumns(landing, has),
+      onUnconvertible(stored, column) {
+        throw new TsdbtError(
+          "data",
+          `Column ${stored.name} of ${name} does not convert from ${stored.type} to the publisher's ${sqlType(column)}.`,
+          {
+            hint: `Convert it first, or set it aside with --map ${stored.name}=${stored.name}_old.`,
+          },
+        );
+      },
+    });
+    if (table.mode === "history") {
+      await connection.execute(planRehash(quoteRelation(draft), recordHash(hashedColumns(loaded, key)), "all"));
+      for (const fault of await findKeyFaults(landing, `${quoteRelation(draft)} where _valid_to is null`, key))
+        report.warn(fault);
+    }
+    const missing = loaded.filter((column) => !column.volatile && !has(column.rawName)).map(({ rawName }) => rawName);
+    if (missing.length > 0)
+      report.warn(`The table lacked ${missing.join(", ")}. Rows with values there will count as changed.`);
+    const count = await countRows(connection, quoteRelation(draft));
+    await publishTable(landing, draft);
+    await saveRawState(connection, state, table, {
+      mode: table.mode,
+      partial: false,
+      ledger: snapshot.columns,
+      snapshot,
+      copies: [],
+    });
+    await entry.finish("success", { change: { added: count, removed: 0 } });
+    warnOfExcluded({ ...landing, raw: { ...raw, columns } });
+    return count;
+  });
+  return { message: `took over ${counted(rows, "row")} in ${name}` };
+}
+
+/** From the table's names to ours. */
+function planRenames(
+  { table, raw }: Landing,
+  published: readonly SnapshotColumn[],
+  options: AdoptOptions,
+): Map<string, string> {
+  const names = raw.columns.map(({ name }) => name);
+  const renames = new Map<string, string>();
+  const asked = [
+    [options.validFrom, "_valid_from"],
+    [options.validTo, "_valid_to"],
+    [options.loadedAt, "_loaded_at"],
+    ...(options.map ?? []).map((entry) => entry.split("=")),
+  ];
+  for (const [from, to, ...rest] of asked) {
+    if (from === undefined) continue;
+    if (!to || rest.length > 0) throw new TsdbtError("usage", `--map takes old=new, not '${from}'.`);
+    if (!names.includes(from)) {
+      const hint = didYouMean(from, names) ?? `Its columns are ${names.join(", ")}.`;
+      throw new TsdbtError("usage", `${nameOf(table.relation)} has no column '${from}'.`, { hint });
+    }
+    if (table.mode !== "history" && to.startsWith("_valid_")) {
+      throw new TsdbtError("usage", `${table.name} has no \`key\`, so it cannot keep history.`, {
+        location: table.locate([]),
+        hint: "Add a `key`.",
+      });
+    }
+    renames.set(from, to);
+  }
+  const finalNames = (): string[] => names.map((name) => renames.get(name) ?? name);
+  const isSpokenFor = (name: string): boolean => renames.has(name) || published.some(({ rawName }) => rawName === name);
+  for (const { name, rawName } of published) {
+    if (finalNames().includes(rawName)) continue;
+    const match = names.find((each) => !isSpokenFor(each) && [rawName, plainName(name)].includes(plainName(each)));
+    if (match !== undefined) renames.set(match, rawName);
+  }
+  refuseUnmappedHistory(
+    table.mode === "history",
+    finalNames().filter((name) => !published.some(({ rawName }) => rawName === name)),
+  );
+  return new Map([...renames].filter(([from, to]) => from !== to));
+}
+
+/** Closed versions that were taken for current rows would be closed again today, or wiped by a replacing load. */
+function refuseUnmappedHistory(keepsHistory: boolean, otherNames: readonly string[]): void {
+  const [hasStart, hasEnd] = ["_valid_from", "_valid_to"].map((name) => otherNames.includes(name));
+  const suspect = otherNames.find((name) => /(valid|effective)_?(to|until|end)/i.test(name));
+  if (keepsHistory && hasStart && hasEnd) return;
+  if (!hasStart && suspect === undefined) return;
+  throw new TsdbtError("usage", `The table seems to keep history, in ${suspect ?? "_valid_from"}.`, {
+    hint: `${keepsHistory ? "Name" : "Give it a `key`, and name"} its columns with --valid-from and --valid-to.`,
+  });
+}
+
+function ourColumns({ table }: Landing, has: (column: string) => boolean): string[] {
+  const firstOf = (...names: string[]): string =>
+    `coalesce(${[...names.filter(has).map((name) => `${name}::timestamptz`), "now()"].join(", ")})`;
+  const loadedAt = `${firstOf("_loaded_at", "_valid_from")} as _loaded_at`;
+  if (table.mode !== "history") return [loadedAt];
+  // Other tools mark the current version with a far date or infinity.
+  const end = has("_valid_to")
+    ? "case when _valid_to::timestamptz < now() + '50 years' then _valid_to::timestamptz end"
+    : "null::timestamptz";
+  return [
+    loadedAt,
+    `${firstOf("_valid_from", "_loaded_at")} as _valid_from`,
+    `${end} as _valid_to`,
+    "null::text as _record_hash",
+  ];
+}

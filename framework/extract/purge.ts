@@ -1,0 +1,90 @@
+import { readColumns } from "../database/catalog.ts";
+import { lockInTries } from "../database/publish/lock-tries.ts";
+import { survey } from "../database/publish/survey.ts";
+import { QueryError } from "../database/query-error.ts";
+import { quoteIdentifier, quoteRelation } from "../database/quote.ts";
+import { withSavepoint } from "../database/savepoint.ts";
+import { withTransaction } from "../database/transaction.ts";
+import { hasType } from "./columns/column-type.ts";
+import { findKey } from "./columns/layout.ts";
+import { planRehash } from "./landing/history.ts";
+import { lockWaitOf, type Landing } from "./landing/landing.ts";
+import { hashedColumns, recordHash } from "./landing/record-hash.ts";
+import { Stage } from "./landing/stage.ts";
+import { isStoredExcluded } from "./landing/stored-columns.ts";
+import type { TableResult } from "./run-tables.ts";
+import type { SnapshotColumn } from "./snapshot.ts";
+import { refuseForeign, updateRawState, type RawState } from "./store/raw-table.ts";
+
+const DEPENDENT_OBJECTS = "2BP01";
+
+/** Erases the stored values of excluded columns: in history, in hashes, in copies and in staged pages. */
+export async function purgeExcluded(landing: Landing): Promise<TableResult> {
+  const { connection, table, raw, entry, report } = landing;
+  entry.scope = "purge";
+  refuseForeign(table, raw);
+  await new Stage(connection, table.relation).drop();
+  const target = quoteRelation(table.relation);
+  const holders = new Map<string, string[]>();
+  for (const holder of [table.relation, ...(raw.state?.copies ?? [])]) {
+    const names = (await readColumns(connection, holder)).map(({ name }) => name);
+    const excluded = names.filter((name) => isStoredExcluded(landing, name));
+    if (excluded.length > 0) holders.set(quoteRelation(holder), excluded);
+  }
+  const known = raw.state;
+  if (known === undefined || holders.size === 0) {
+    await entry.finish("unchanged");
+    return { message: "no excluded column is stored", isUnchanged: true };
+  }
+
+  await withTransaction(connection, async () => {
+    const next = withExclusions(landing, known);
+    for (const [holder, names] of holders) {
+      await connection.execute(
+        `update ${holder} set ${names.map((name) => `${quoteIdentifier(name)} = null`).join(", ")}`,
+      );
+    }
+    // A hash of a name or a number is as good as the value to whoever tries them all.
+    if (known.mode === "history" && holders.has(target))
+      await connection.execute(planRehash(target, hashAfter(landing, next), "all"));
+    const purged: string[] = [];
+    for (const [holder, names] of holders) {
+      await lockInTries(connection, [await survey(connection, holder)], lockWaitOf(landing));
+      for (const name of names) if (!(await dropIfUnused(landing, holder, name))) purged.push(name);
+    }
+    if (purged.length > 0) report.note(`Emptied but not dropped, because a view reads them: ${purged.join(", ")}.`);
+    await updateRawState(connection, landing.state, table.relation, { ...next, purged });
+    await entry.finish("success");
+  });
+  // Old row versions and planner statistics hold the values until the table is written afresh.
+  for (const holder of holders.keys()) await connection.execute(`vacuum (full, analyze) ${holder}`);
+  report.note("Tables built from it, exports and backups keep their own copies: build and export again.");
+  return { message: `erased ${[...new Set([...holders.values()].flat())].join(", ")}` };
+}
+
+function withExclusions(landing: Landing, known: RawState): RawState {
+  const mark = <T extends SnapshotColumn>(column: T): T =>
+    isStoredExcluded(landing, column.rawName) ? { ...column, status: "excluded" } : column;
+  const snapshot = { ...known.snapshot, columns: known.snapshot.columns.map(mark) };
+  return { ...known, ledger: known.ledger.map(mark), snapshot, hashSignature: undefined, proof: undefined };
+}
+
+/** Over the columns that remain and are stored as the ledger has them. The next load sees to the others. */
+function hashAfter({ table, raw }: Landing, { ledger }: RawState): string {
+  const loaded = ledger.filter(
+    (column) =>
+      column.status === "loaded" &&
+      raw.columns.some((stored) => stored.name === column.rawName && hasType(stored, column)),
+  );
+  return recordHash(hashedColumns(loaded, findKey(table, ledger)));
+}
+
+async function dropIfUnused({ connection }: Landing, holder: string, name: string): Promise<boolean> {
+  try {
+    await withSavepoint(connection, () => connection.execute(`alter table ${holder} drop ${quoteIdentifier(name)}`));
+    return true;
+  } catch (error) {
+    if (error instanceof QueryError && error.sqlState === DEPENDENT_OBJECTS) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,60 @@
+import * as z from "zod";
+import type { ExtractorReadContext } from "../../define-extractor.ts";
+import { wkbFromGeoJson } from "../../geometry/from-geojson.ts";
+import type { Block, Cell, Column, ReadRequest, Source, SourceContext, SourceType } from "../../source.ts";
+import { loadExtractor, type LoadedExtractor } from "./load-extractor.ts";
+
+/** The source that a user's `defineExtractor` file describes. */
+export async function custom(block: Block): Promise<SourceType> {
+  const loaded = await loadExtractor(block);
+  const { settings = z.object({}) } = loaded.extractor;
+  return {
+    // Strict whatever the user wrote: a misspelled `exclude` that was passed over would leak.
+    settings:
+      settings instanceof z.ZodObject ? settings.strict().safeExtend({ module: z.string() } as never) : settings,
+    fingerprint: loaded.code,
+    open: (values, context) => openExtractor(loaded, values, context),
+  };
+}
+
+function cellOf(value: unknown, { type, srid = 0 }: Column): Cell {
+  if (value === null || value === undefined) return null;
+  if (type === "jsonb") return JSON.stringify(value);
+  return type === "geometry" && !(value instanceof Uint8Array) ? wkbFromGeoJson(value, srid) : value;
+}
+
+function openExtractor({ extractor, columns, blame }: LoadedExtractor, settings: unknown, base: SourceContext): Source {
+  const context = { ...base, settings };
+  const contextOf = ({ columns: wanted, cursor, since, limit }: ReadRequest): ExtractorReadContext<unknown> => ({
+    ...context,
+    wanted: new Set(wanted.map(({ name }) => name)),
+    cursor,
+    since,
+    limit,
+  });
+
+  async function ask<T>(question: () => Promise<T> | undefined): Promise<T | undefined> {
+    try {
+      return await question();
+    } catch (error) {
+      throw blame(error);
+    }
+  }
+
+  return {
+    incremental: extractor.incremental,
+    version: () => ask(() => extractor.version?.(context)),
+    describe: async () => ({ columns, description: extractor.description, publisherKey: extractor.publisherKey }),
+    count: (request) => ask(() => extractor.count?.(contextOf(request))),
+    async *read(request) {
+      try {
+        for await (const { records, cursor, watermark } of extractor.read(contextOf(request))) {
+          const rows = records.map((record) => request.columns.map((column) => cellOf(record[column.name], column)));
+          yield { rows, cursor, watermark };
+        }
+      } catch (error) {
+        throw blame(error);
+      }
+    },
+  };
+}
