@@ -5,7 +5,7 @@ import { jsonReply } from "../testing/publishers/index.ts";
 test("exits 99 and skips, at one request, only while the proof stands", async () => {
   const city = await createExtractFixture();
   const freshness = async () => (await city.runInProcess("freshness")).code;
-  const changes = [
+  const changes: (() => unknown)[] = [
     () => {},
     () => city.publish(things(9)),
     () => city.configure({ where: "id > 1" }),

@@ -52,11 +52,11 @@ test("after any series of loads, the rows valid at each load are those that were
   const row = fc.record({ id: fc.constantFrom(null, "1", "2", "3"), name: text, note: text });
   const loads = fc.sample(fc.array(row, { maxLength: 7 }), { seed: 5, numRuns: 10 });
   const sorted = (rows) => rows.map(({ id, name, note }) => JSON.stringify([id, name, note])).sort();
-  const times = [];
+  const times: string[] = [];
   for (const rows of loads) {
     city.publish(rows);
     await city.extract("--force");
-    times.push((await city.values("select clock_timestamp()::text"))[0][0]);
+    times.push(String(await city.values("select clock_timestamp()::text")));
   }
   for (const [index, rows] of loads.entries()) {
     const valid = await city.query(

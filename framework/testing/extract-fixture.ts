@@ -32,7 +32,7 @@ export interface FixtureOptions extends SocrataOptions {
   readonly files?: Files;
 }
 
-export function things(count: number): SocrataRow[] {
+export function things(count: number): { id: string; name: string }[] {
   return Array.from({ length: count }, (_, index) => ({ id: String(index + 1), name: `thing ${index + 1}` }));
 }
 

@@ -3,7 +3,7 @@ import type { CommandDefinition } from "../command.ts";
 import { EXIT } from "../exit-codes.ts";
 import { parseCount, SELECTION_FLAGS, type SelectionOptions } from "../flags.ts";
 
-const library = () => import("../../extract/extract.ts");
+const library = (): Promise<typeof import("../../extract/extract.ts")> => import("../../extract/extract.ts");
 
 const TABLE_ARGUMENT = { "<table>": "a source table, as source.table" };
 

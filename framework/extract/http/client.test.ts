@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -101,8 +102,10 @@ test("downloads again after a break, and not at all for a known ETag", async () 
       ? { status: 304 }
       : { body: "whole file", headers: { etag: '"1"' }, hangUp: ++tries === 1 },
   );
-  const to = join(createFolder().dir, "file");
+  const path = join(createFolder().dir, "file");
+  const to = await open(path, "a+");
+  cleanUpLater(() => to.close());
   const { etag } = await client().download({ url: server.url, to });
-  expect(readFileSync(to, "utf8")).toBe("whole file");
+  expect(readFileSync(path, "utf8")).toBe("whole file");
   expect(await client().download({ url: server.url, to, ifNoneMatch: etag })).toMatchObject({ unchanged: true });
 });
