@@ -148,7 +148,7 @@ const SURVEY = `select c.oid, n.nspname as schema, c.relname as identifier, c.re
     ${jsonRows(COLUMNS)} as columns, ${jsonRows(GRANTS)} as grants, ${jsonRows(POLICIES)} as policies,
     ${jsonRows(INDEXES)} as indexes, array(${TRIMMINGS}) as trimmings, ${jsonRows(ATTACHMENTS)} as attachments
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
-  where c.oid = $1::text::regclass`;
+  where c.oid = regclassin($1::text::cstring)`;
 
 /** Reads a relation that exists, given by its quoted name or oid. */
 export async function survey(connection: Connection, relation: string | number): Promise<Surveyed> {
