@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import type { SelectOptions } from "../graph/select.ts";
 
 export interface Flag {
   /** In commander's notation: `-t, --target <name>`. */
@@ -102,6 +103,11 @@ export interface SelectionOptions {
   readonly indirectSelection?: "eager" | "cautious" | "buildable" | "empty";
   readonly resourceType?: readonly string[];
   readonly excludeResourceType?: readonly string[];
+}
+
+/** Those values under the library's names. */
+export function selectionOf(options: SelectionOptions): SelectOptions {
+  return { ...options, resourceTypes: options.resourceType, excludeResourceTypes: options.excludeResourceType };
 }
 
 export const SELECTION_FLAGS: readonly Flag[] = [

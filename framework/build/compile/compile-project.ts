@@ -3,8 +3,8 @@ import type { Invocation } from "../../invocation.ts";
 import { writeManifest } from "../../manifest/artifact/manifest-json.ts";
 import { loadProject } from "../../manifest/load-project.ts";
 import type { SqlNode } from "../../manifest/nodes.ts";
+import { CompiledFiles } from "../artifacts/compiled-files.ts";
 import { type Choice, chooseNodes } from "./choose-nodes.ts";
-import { writeCompiledFiles } from "./compiled-files.ts";
 import { Preview } from "./preview.ts";
 
 export interface CompiledNode {
@@ -35,11 +35,9 @@ export async function compileProject(invocation: Invocation, choice: Choice): Pr
   } finally {
     await preview.close();
   }
-  writeManifest(
-    project,
-    invocation,
-    writeCompiledFiles(project, invocation, choice.inline === undefined ? compiled : []),
-  );
+  const files = new CompiledFiles(project, invocation);
+  if (choice.inline === undefined) for (const { node, sql } of compiled) files.write(node, sql);
+  writeManifest(project, invocation, files.byId);
   if (errors.size > 0) throw new ProjectErrors([...errors.values()]);
   return compiled;
 }

@@ -1,5 +1,6 @@
 // Every export of this file is a command.
 
+export * from "./build.ts";
 export * from "./compile.ts";
 export * from "./db.ts";
 export * from "./debug.ts";
@@ -7,5 +8,7 @@ export * from "./extract.ts";
 export * from "./init.ts";
 export * from "./ls.ts";
 export * from "./parse.ts";
+export * from "./plan.ts";
+export * from "./retry.ts";
 export * from "./run-operation.ts";
 export * from "./show.ts";

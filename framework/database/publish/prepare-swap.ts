@@ -59,24 +59,22 @@ export async function prepareSwap(
   const refilled = viewsToRefill(views, options);
 
   async function moveKey({ description, foreignKey: key }: Attachment): Promise<void> {
-    if (key !== null && isRebuiltLater(key.table, options)) {
-      swap.leavesReaders = true;
-      return;
-    }
     if (!key?.mayAlter) throw new Immovable(description);
     const passingName = fitName(key.name, DRAFT_SUFFIX);
     const definition = key.definition.replace(
       ` REFERENCES ${root.old.printedName}(`,
       () => ` REFERENCES ${quoteRelation(root.next)}(`,
     );
+    const add = `alter table ${quoteRelation(key.table)} add constraint ${quoteIdentifier(passingName)} ${definition}`;
     try {
-      await connection.execute(
-        `alter table ${quoteRelation(key.table)} add constraint ${quoteIdentifier(passingName)} ${definition}`,
-      );
+      await withSavepoint(connection, () => connection.execute(add));
     } catch (error) {
-      // Rows that are still referenced cannot go either way, but a draft that lacks the unique key can lend its rows.
-      if (isRefusal(error) && error.sqlState === NO_UNIQUE_KEY) throw new Immovable(description);
-      throw isRefusal(error) ? wouldBreak(root.old, description, error) : error;
+      if (!isRefusal(error)) throw error;
+      // A draft that only lacks the unique key can still lend its rows.
+      if (error.sqlState === NO_UNIQUE_KEY) throw new Immovable(description);
+      if (!isRebuiltLater(key.table, options)) throw wouldBreak(root.old, description, error);
+      swap.leavesReaders = true;
+      return;
     }
     swap.movedKeys.push({ table: await survey(connection, quoteRelation(key.table)), name: key.name, passingName });
   }

@@ -8,7 +8,7 @@ import { planIndexCopy, planIndexesBack } from "./inner-names.ts";
 import { lockInTries } from "./lock-tries.ts";
 import { DRAFT_SUFFIX, nameBeforeAside } from "./names.ts";
 import type { PublishOptions } from "./options.ts";
-import { viewsToRefill } from "./prepare-swap.ts";
+import { isRebuiltLater } from "./prepare-swap.ts";
 import { haveSameColumns, survey, type Surveyed } from "./survey.ts";
 
 function whyNotInPlace({ old, next }: Succession): string | undefined {
@@ -93,8 +93,7 @@ export async function replaceInPlace(
   );
 
   const notes = [`Replaced in place, because ${holder} depends on it.`];
-  const refilled = viewsToRefill(views, options);
-  for (const { oid } of views.filter((view) => view.materialized && refilled.has(view.oid))) {
+  for (const { oid } of views.filter((view) => view.materialized && !isRebuiltLater(view, options))) {
     const view = await survey(connection, oid);
     if (!view.mayRecreate) notes.push(`${quoteRelation(view)} keeps its old rows until ${view.owner} refreshes it.`);
     else if (view.populated) await refresh(connection, view, options);

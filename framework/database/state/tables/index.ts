@@ -1,3 +1,4 @@
 // Every export of this file is a `StateTable`.
 
 export * from "./extracts.ts";
+export * from "./builds.ts";

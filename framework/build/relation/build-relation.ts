@@ -1,0 +1,114 @@
+import { withRelationLock } from "../../database/advisory-lock.ts";
+import type { Connection } from "../../database/connection.ts";
+import { draftOf } from "../../database/publish/names.ts";
+import type { RelationKind } from "../../database/publish/relation-kind.ts";
+import { quoteRelation, type RelationName } from "../../database/quote.ts";
+import { storedRelation } from "../../database/stored-name.ts";
+import { TsdbtError } from "../../errors/error.ts";
+import type { RelationNode, TestNode } from "../../manifest/nodes.ts";
+import type { CompiledSql } from "../../template/renderer.ts";
+import type { Claim } from "../proofs/proof.ts";
+import { verdictOfError } from "../result.ts";
+import { type Run, scopeOf } from "../run.ts";
+import { TemplateConnection } from "../template-connection.ts";
+import { accumulates, configDoubt, isFullRefresh, relationClaim } from "./claim.ts";
+import { runHooks } from "./hooks.ts";
+import { inspectTarget } from "./inspect.ts";
+import { waitOptions } from "./waiting.ts";
+import { clearWithheld } from "./withhold.ts";
+import { type Built, keepsTable, writeRelation } from "./write-relation.ts";
+
+export const UNCHANGED_RELATION = "its code, its inputs and its output have not changed";
+
+export interface Rendered {
+  readonly compiled: CompiledSql;
+  /** Absent if `doubt` says why it cannot be proven. */
+  readonly claim: Claim | undefined;
+  readonly doubt: string | undefined;
+}
+
+/** Renders a node. If its template wrote to the database, the transaction stays open for the rest of its work. */
+export async function renderRelation(
+  run: Run,
+  connection: Connection,
+  node: RelationNode,
+  existing: RelationKind | undefined,
+): Promise<Rendered> {
+  const template = new TemplateConnection(connection);
+  const isIncremental =
+    node.resourceType === "model" && keepsTable({ node, existing, fullRefresh: isFullRefresh(run, node) });
+  const compiled =
+    node.resourceType === "seed"
+      ? { sql: "", locate: () => node.location }
+      : await run.renderer.compile(node, { ...scopeOf(run, template.connection), isIncremental });
+  const onlyRead = await template.endIfOnlyRead();
+  const doubt = configDoubt(run, node) ?? (onlyRead ? undefined : "its template changes the database");
+  return { compiled, doubt, claim: doubt === undefined ? relationClaim(run, node, compiled.sql) : undefined };
+}
+
+function refuseOthersRelation(run: Run, target: RelationName): void {
+  const { project, invocation } = run;
+  const builder = run.records.builders.get(quoteRelation(target));
+  if (project.format !== "manifest.yml" || invocation.flags.force || builder === undefined) return;
+  if (builder.project === project.name && builder.target === project.target.name) return;
+  throw new TsdbtError(
+    "database",
+    `${quoteRelation(target)} was built by project '${builder.project}', target '${builder.target}', so it was not replaced.`,
+    {
+      hint: "Give this target its own schema or schema_prefix, or pass --force to take the relation over.",
+    },
+  );
+}
+
+/** Builds a model, seed or snapshot with the tests that gate it, unless it is proven unchanged. */
+export async function buildRelation(
+  run: Run,
+  connection: Connection,
+  node: RelationNode,
+  gates: readonly TestNode[],
+): Promise<Built> {
+  const target = storedRelation(node.relation);
+  const draft = draftOf(target);
+  let rendered: Rendered | undefined;
+
+  async function skipIfProven({ claim }: Rendered): Promise<Built | undefined> {
+    if (!claim || !run.skipsOnProof || (await run.prover.whyRun(connection, claim, target)) !== undefined)
+      return undefined;
+    return { verdict: { status: "success", qualifier: "unchanged", message: UNCHANGED_RELATION } };
+  }
+
+  async function buildLocked(): Promise<Built> {
+    const existing = await inspectTarget(connection, target, draft);
+    if (existing !== undefined) refuseOthersRelation(run, target);
+    if (rendered === undefined) {
+      rendered = await renderRelation(run, connection, node, existing);
+      const skipped = await skipIfProven(rendered);
+      if (skipped) return skipped;
+    }
+    const { compiled, claim } = rendered;
+    if (run.renderer.hasUserMaterialization(node)) {
+      const message = await run.renderer.runUserMaterialization(node, compiled, scopeOf(run, connection));
+      return { verdict: { status: "success", message } };
+    }
+    const outside = node.config["pre-hook"].filter((hook) => !hook.transaction);
+    if (outside.length > 0 && connection.transactionStatus !== "idle") await connection.execute("commit");
+    await runHooks(run.renderer, node, outside, connection, () => scopeOf(run, connection));
+    const fullRefresh = isFullRefresh(run, node);
+    return writeRelation(run, { node, connection, target, draft, existing, fullRefresh, compiled, gates, claim });
+  }
+
+  try {
+    // Most nodes render without knowing what exists, so one that is proven unchanged needs no lock.
+    if (!accumulates(node)) rendered = await renderRelation(run, connection, node, undefined);
+    const built =
+      (rendered && (await skipIfProven(rendered))) ??
+      (await withRelationLock(connection, target, buildLocked, waitOptions(run, node).onWait));
+    if (built.verdict.qualifier !== "withheld") await clearWithheld(run, connection, node);
+    return { ...built, verdict: { ...built.verdict, compiledSql: rendered?.compiled.sql || undefined } };
+  } catch (error) {
+    if (connection.transactionStatus !== "idle") await connection.execute("rollback").catch(() => {});
+    return { verdict: { ...verdictOfError(node, error), compiledSql: rendered?.compiled.sql || undefined } };
+  } finally {
+    if (rendered?.claim === undefined) run.prover.cache.forgetAll();
+  }
+}

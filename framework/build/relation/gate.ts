@@ -1,0 +1,63 @@
+import type { Connection } from "../../database/connection.ts";
+import { intercept } from "../../database/intercept.ts";
+import { TsdbtError } from "../../errors/error.ts";
+import type { TestNode } from "../../manifest/nodes.ts";
+import type { CompiledSql } from "../../template/renderer.ts";
+import { type Verdict, verdictOfError } from "../result.ts";
+import { type Run, scopeOf, type Standin } from "../run.ts";
+import { TemplateConnection } from "../template-connection.ts";
+import { evaluateTests } from "../tests/evaluate.ts";
+
+export interface GateResult {
+  readonly node: TestNode;
+  /** Absent if its template failed. */
+  readonly compiled: CompiledSql | undefined;
+  readonly verdict: Verdict;
+}
+
+/** A test that could not run has not passed either. */
+export function withholds({ node, verdict }: GateResult): boolean {
+  return verdict.status === "fail" || (verdict.status === "error" && node.config.severity === "error");
+}
+
+/** Renders a test so that a failing query in its template does not take the node's transaction with it. */
+async function render(
+  run: Run,
+  connection: Connection,
+  node: TestNode,
+  draft: Standin | undefined,
+): Promise<CompiledSql | Verdict> {
+  let saved: Promise<unknown> | undefined;
+  const guarded = intercept(connection, {
+    before: (sql) => (saved ??= connection.execute("savepoint tsdbt_render")).then(() => sql),
+  });
+  const refuseToLeave = (): Promise<void> =>
+    Promise.reject(new TsdbtError("template", "A test that gates a build cannot run this outside a transaction."));
+  try {
+    return await run.renderer.compile(
+      node,
+      scopeOf(run, new TemplateConnection(guarded, { leaveTransaction: refuseToLeave }).connection, draft),
+    );
+  } catch (error) {
+    if (saved) await connection.execute("rollback to savepoint tsdbt_render");
+    return verdictOfError(node, error);
+  }
+}
+
+/** Runs the tests that decide whether a node is published, inside its transaction. */
+export async function runGates(
+  run: Run,
+  connection: Connection,
+  gates: readonly TestNode[],
+  draft: Standin | undefined,
+): Promise<GateResult[]> {
+  const rendered = new Map<TestNode, CompiledSql | Verdict>();
+  for (const node of gates) rendered.set(node, await render(run, connection, node, draft));
+  const tests = [...rendered].flatMap(([node, compiled]) => ("sql" in compiled ? [{ node, compiled }] : []));
+  const verdicts = await evaluateTests(connection, tests, run.invocation);
+  return [...rendered].map(([node, found]) =>
+    "sql" in found
+      ? { node, compiled: found, verdict: verdicts.shift() as Verdict }
+      : { node, compiled: undefined, verdict: found },
+  );
+}

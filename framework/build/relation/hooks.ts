@@ -1,0 +1,40 @@
+import type { Connection } from "../../database/connection.ts";
+import type { RelationName } from "../../database/quote.ts";
+import type { Hook } from "../../manifest/node-config.ts";
+import type { SqlNode } from "../../manifest/nodes.ts";
+import type { Renderer, RenderScope } from "../../template/renderer.ts";
+import { runStatements } from "../statement.ts";
+
+/** Renders each hook only when those before it have run. */
+export async function runHooks(
+  renderer: Renderer,
+  node: SqlNode,
+  hooks: readonly Hook[],
+  connection: Connection,
+  scope: () => RenderScope,
+): Promise<void> {
+  for (const hook of hooks) {
+    const compiled = await renderer.renderHook(node, hook, scope());
+    if (compiled.sql.trim() !== "") await runStatements(connection, [compiled]);
+  }
+}
+
+const COMMENT_OR_STRING = /--[^\n]*|\/\*[^]*?\*\/|"(?:[^"]|"")*"|'(?:[^']|'')*'|(\$\w*\$)[^]*?\1/g;
+
+/**
+ * Whether a post-hook only works once the table has its final name: it spells that name out,
+ * or puts the draft's name in a string, where it would outlive the draft.
+ */
+export function needsFinalName(sql: string, target: RelationName, draft: RelationName): boolean {
+  let keepsDraftName = false;
+  const code = sql.replaceAll(COMMENT_OR_STRING, (text) => {
+    keepsDraftName ||= /^['$]/.test(text) && text.includes(draft.identifier);
+    return /^[-/]/.test(text) ? " " : text;
+  });
+  const name = target.identifier.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  // The draft's own quoted name may hold the table's as its schema or database.
+  const others = code.replaceAll(/(?:"(?:[^"]|"")*"\.){1,2}"(?:[^"]|"")*"/g, (relation) =>
+    relation.includes(draft.identifier) ? " " : relation,
+  );
+  return keepsDraftName || new RegExp(`(?<![\\p{L}\\p{N}_])${name}(?![\\p{L}\\p{N}_])`, "iu").test(others);
+}

@@ -1,0 +1,183 @@
+import { planGrants } from "../../database/publish/carry-over.ts";
+import type { PublishOptions } from "../../database/publish/options.ts";
+import { type Published, publishDraft } from "../../database/publish/publish-draft.ts";
+import { survey, type Surveyed, type SurveyedIndex } from "../../database/publish/survey.ts";
+import { quoteRelation, type RelationName } from "../../database/quote.ts";
+import type { State } from "../../database/state/open-state.ts";
+import type { TestNode } from "../../manifest/nodes.ts";
+import { planBuilder, planProofs } from "../ledger.ts";
+import type { Job, Written } from "../materializations/materialization.ts";
+import { fingerprintOf, planFingerprint } from "../proofs/fingerprint.ts";
+import type { Claim } from "../proofs/proof.ts";
+import type { Run, Standin } from "../run.ts";
+import { accumulates } from "./claim.ts";
+import { planDescriptions } from "./descriptions.ts";
+import { type GateResult, runGates, withholds } from "./gate.ts";
+import { planConfiguredGrants, planRevokes, privilegesOf } from "./grants.ts";
+import { dropIndexes, obsoleteIndexes, planIndexes, planSpatialIndexes } from "./indexes.ts";
+import { waitOptions } from "./waiting.ts";
+import type { Witness } from "./witness.ts";
+
+/** The node's transaction may lose its last moments in a server crash, whole. The run's final commit waits for the disk. */
+export const ASYNC_COMMIT = "set local synchronous_commit = off";
+
+/** Takes written rows through indexes, grants and tests to their commit, or up to the test that withholds them. */
+export class Publication {
+  readonly #run: Run;
+  readonly #job: Job;
+  readonly #written: Written;
+  readonly #gates: readonly TestNode[];
+  readonly #witness: Witness | undefined;
+  /** Where the new version is by now. */
+  #place: RelationName;
+  #published: Published | undefined;
+  #grantsCarried = false;
+  #obsolete: { table: Surveyed; indexes: SurveyedIndex[] } | undefined;
+  #finished: Promise<boolean> | undefined;
+  gateResults: readonly GateResult[] = [];
+
+  constructor(run: Run, job: Job, written: Written, gates: readonly TestNode[], witness: Witness | undefined) {
+    this.#run = run;
+    this.#job = job;
+    this.#written = written;
+    this.#gates = gates;
+    this.#witness = witness;
+    this.#place = written.place === "draft" ? job.draft : job.target;
+  }
+
+  /** The draft, for `this` and `ref` to resolve to, until it has been swapped in. */
+  get standin(): Standin | undefined {
+    const { node, draft } = this.#job;
+    const quoting = { ...node.relation.quoting, schema: true, identifier: true };
+    return this.#place === draft
+      ? { nodeId: node.uniqueId, relation: { ...node.relation, ...draft, quoting } }
+      : undefined;
+  }
+
+  get notes(): string[] {
+    return [...(this.#written.notes ?? []), ...(this.#published?.notes ?? [])];
+  }
+
+  /** SQL that was rendered for the draft, as it reads once the draft has the final name. */
+  readonly withFinalName = (sql: string): string =>
+    sql.replaceAll(this.#job.draft.identifier, () => this.#job.target.identifier);
+
+  readonly #isManaged = (privilege: string): boolean => {
+    const before = this.#run.records.builders.get(quoteRelation(this.#job.target))?.managedPrivileges ?? [];
+    return [...privilegesOf(this.#job.node.config.grants), ...before].some(
+      (managed) => managed === privilege || managed.startsWith("all"),
+    );
+  };
+
+  /** Configured indexes, grants and comments, which post-hooks may rely on or overrule. */
+  async dress(): Promise<void> {
+    const { connection, node, target, existing } = this.#job;
+    const { kind, leftAlone } = this.#written;
+    const hasPostHooks = node.config["post-hook"].length > 0;
+    const inPlace = this.#place === target;
+    const carriesEarly = !inPlace && existing !== undefined && hasPostHooks;
+    const current =
+      inPlace || carriesEarly || (accumulates(node) && existing)
+        ? await survey(connection, quoteRelation(this.#place))
+        : undefined;
+    const statements: string[] = [];
+    if (kind !== "view" && !leftAlone) {
+      const configs = node.config.indexes ?? [];
+      statements.push(...planIndexes(this.#place, target, configs, current?.indexes ?? []));
+      this.#obsolete = current && { table: current, indexes: obsoleteIndexes(target, configs, current.indexes) };
+    }
+    if (current && inPlace) statements.push(...planRevokes(current, this.#isManaged));
+    if (current && carriesEarly) {
+      const old = await survey(connection, quoteRelation(target));
+      statements.push(...planGrants(old, current, (privilege) => !this.#isManaged(privilege)));
+      this.#grantsCarried = true;
+    }
+    statements.push(
+      ...planConfiguredGrants(this.#place, node.config.grants),
+      ...(await planDescriptions(connection, node, this.#place, kind)),
+    );
+    await this.#job.run(...statements);
+    if (!inPlace) await this.#dropObsoleteIndexes();
+  }
+
+  async #dropObsoleteIndexes(): Promise<void> {
+    const obsolete = this.#obsolete;
+    this.#obsolete = undefined;
+    if (obsolete)
+      await dropIndexes(this.#job.connection, obsolete.table, obsolete.indexes, waitOptions(this.#run, this.#job.node));
+  }
+
+  /** Gives the draft the final name, if it has not got it yet. */
+  async swap(): Promise<void> {
+    const { connection, node, draft, target } = this.#job;
+    if (this.#place === target) return;
+    const options: PublishOptions = {
+      ...waitOptions(this.#run, node),
+      draft,
+      target,
+      willRebuild: this.#run.willRebuild,
+      keepsPrivilege: (privilege) => !this.#grantsCarried && !this.#isManaged(privilege),
+    };
+    this.#published = await publishDraft(connection, options);
+    this.#place = target;
+    if (this.#published.how !== "in place") return;
+    const kept = await survey(connection, quoteRelation(target));
+    await this.#job.run(...planRevokes(kept, this.#isManaged), ...planConfiguredGrants(target, node.config.grants));
+    await this.#countOwnRows([]);
+  }
+
+  async #countOwnRows(first: readonly string[]): Promise<void> {
+    const counts = this.#witness !== undefined && this.#written.kind !== "view";
+    const results = await this.#job.run(...first, ...(counts ? [planFingerprint(this.#place)] : []));
+    if (counts) this.#witness.sawOwnRows(fingerprintOf(results.at(-1)));
+  }
+
+  async #tune(): Promise<void> {
+    const { connection, node } = this.#job;
+    const { kind, leftAlone, changedNothing } = this.#written;
+    if (kind === "view" || leftAlone) return this.#countOwnRows([]);
+    const lateHookIndexes = node.config["post-hook"].some(
+      (hook) => !hook.transaction && /\busing\s+gist\b/i.test(hook.sql),
+    );
+    const spatial =
+      node.config.spatial_index === false || lateHookIndexes ? [] : await planSpatialIndexes(connection, this.#place);
+    return this.#countOwnRows([...spatial, ...(changedNothing ? [] : [`analyze ${quoteRelation(this.#place)}`])]);
+  }
+
+  /** Tests the new version and, if it passes, commits it with the proof of `claim`. Resolves to whether it did. */
+  finish(claim?: () => Claim | undefined): Promise<boolean> {
+    return (this.#finished ??= this.#finish(claim));
+  }
+
+  async #finish(claim?: () => Claim | undefined): Promise<boolean> {
+    const run = this.#run;
+    const { connection, node, target, existing } = this.#job;
+    await this.#tune();
+    this.gateResults = await runGates(run, connection, this.#gates, this.standin);
+    if (this.gateResults.some(withholds)) return false;
+    for (const { node: test, compiled, verdict } of this.gateResults) {
+      if (compiled && verdict.status === "pass")
+        await this.#witness?.sawTestPass(test, this.withFinalName(compiled.sql));
+    }
+    run.invocation.signal.throwIfAborted();
+    // A swap must see the catalog as it is now, which a snapshot does not. The draft is safe under the relation's lock.
+    if (this.#witness && existing && this.#place !== target) await connection.execute(`commit; begin; ${ASYNC_COMMIT}`);
+    await this.swap();
+    await this.#dropObsoleteIndexes();
+
+    const state = run.state as State;
+    const made = claim?.();
+    const proof = made && (await this.#witness?.conclude(made));
+    const settled = !this.#written.leftAlone && (!accumulates(node) || this.#written.changedNothing === true);
+    await connection.execute(
+      [
+        ...(proof && settled ? planProofs(state, new Map([[node.uniqueId, proof]])) : []),
+        planBuilder(state, node.uniqueId, target, privilegesOf(node.config.grants)),
+        "commit",
+      ].join(";\n"),
+    );
+    for (const relation of [target, ...(this.#published?.dependents ?? [])]) run.prover.cache.forget(relation);
+    this.#witness?.share();
+    return true;
+  }
+}

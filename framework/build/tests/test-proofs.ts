@@ -1,0 +1,30 @@
+import type { Connection } from "../../database/connection.ts";
+import type { RelationName } from "../../database/quote.ts";
+import type { TestNode } from "../../manifest/nodes.ts";
+import { type Claim, claimOf } from "../proofs/proof.ts";
+import { readsOf } from "../proofs/reads.ts";
+import { type Trace, traceReads } from "../proofs/trace.ts";
+import type { Run } from "../run.ts";
+import { storesFailures } from "./test-sql.ts";
+
+export function testClaim(node: TestNode, sql: string): Claim {
+  return claimOf(node.uniqueId, sql, node.config);
+}
+
+/** A test that stores its failures has an output to keep up to date, so it always runs. */
+export function mayProveTest(run: Run, node: TestNode): boolean {
+  return run.state !== undefined && run.invocation.command !== "test" && !storesFailures(node, run.invocation);
+}
+
+/** What a test reads, if a pass can be kept as a proof. */
+export async function traceTest(
+  run: Run,
+  connection: Connection,
+  node: TestNode,
+  sql: string,
+  except?: RelationName,
+): Promise<Trace | undefined> {
+  if (!mayProveTest(run, node)) return undefined;
+  const trace = await traceReads(connection, run.prover.cache, await readsOf(sql), { except });
+  return trace.doubt === undefined ? trace : undefined;
+}
