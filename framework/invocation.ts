@@ -13,6 +13,9 @@ export interface Flags {
   readonly targetPath?: string;
   /** `--vars`, as YAML text. */
   readonly vars?: string;
+  readonly select?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly selector?: string;
   readonly threads?: number;
   readonly fullRefresh?: boolean;
   readonly failFast?: boolean;

@@ -20,14 +20,19 @@ import { toText } from "./values/text.ts";
 /** `selected` holds the unique ids that templates see as `selected_resources`. */
 export function createRenderer(project: Project, invocation: Invocation, selected: Iterable<string> = []): Renderer {
   const macros = macrosOf(project);
-  const workspace: RunWorkspace = { settings: project, invocation, macros, selected };
+  const workspace: RunWorkspace = { settings: project, invocation, macros, selected, compiledSql: new Map() };
 
   function materializationOf({ config: { materialized } }: SqlNode): MacroDefinition | undefined {
     return typeof materialized === "string" ? macros.findMaterialization(materialized) : undefined;
   }
 
   return {
-    compile: (node, scope) => runAsync(compileNode(workspace, node, scope)),
+    async compile(node, scope) {
+      workspace.compiledSql.delete(node.uniqueId);
+      const compiled = await runAsync(compileNode(workspace, node, scope));
+      if (node.resourceType !== "test" && !scope.unitTest) workspace.compiledSql.set(node.uniqueId, compiled.sql);
+      return compiled;
+    },
 
     async renderHook(node, hook, scope) {
       const template = nodeTemplate(macros, hook.sql, hook.location ?? node.location);

@@ -12,7 +12,7 @@ import type { PackageSource } from "../settings/workspace.ts";
 import { checkConfig } from "./check-config.ts";
 import type { Parsing } from "./parsing.ts";
 import type { Patch } from "./patches.ts";
-import { foldRelation } from "./relation.ts";
+import { defaultAlias, defaultSchemaName, foldRelation } from "./relation.ts";
 
 /** A node as far as its file's name and text tell. */
 export interface Draft {
@@ -113,19 +113,16 @@ function withStoredFailures(config: Dict): Dict {
 }
 
 function relationOf({ templates, settings }: Parsing, node: ParseSubject, { config }: Resolved): NodeRelation {
-  const { target, quoting, format } = settings;
+  const { target, quoting } = settings;
   const custom = (key: string): string | null => (config[key] as string | null | undefined)?.trim() || null;
   const asWritten = (name: string): string => target.schemaPrefix + name;
   const [customSchema, fixedSchema] = [custom("schema"), custom("target_schema")];
 
-  let schema = target.schema;
-  if (customSchema !== null) schema = format === "manifest.yml" ? asWritten(customSchema) : `${schema}_${customSchema}`;
-  schema = templates.generateName("schema", customSchema, node) ?? schema;
+  const schema = templates.generateName("schema", customSchema, node) ?? defaultSchemaName(settings, customSchema);
   const database =
     templates.generateName("database", custom("database"), node) ?? custom("database") ?? target.database;
-  const versioned =
-    node.version === undefined ? node.name : `${node.name}_v${String(node.version).replaceAll(".", "_")}`;
-  const alias = templates.generateName("alias", custom("alias"), node) ?? custom("alias") ?? versioned;
+  const alias =
+    templates.generateName("alias", custom("alias"), node) ?? custom("alias") ?? defaultAlias(node.name, node.version);
 
   const isSnapshot = node.resourceType === "snapshot";
   return foldRelation({

@@ -1,4 +1,5 @@
 import { relationKindOf } from "../../database/publish/relation-kind.ts";
+import { foldIdentifier } from "../../database/quote.ts";
 import type { Session } from "../context/context.ts";
 import { Column } from "../objects/column.ts";
 import { EVERY_PART, Relation } from "../objects/relation.ts";
@@ -15,7 +16,7 @@ export function draftKey(schema: string | null, identifier: string | null): stri
 function storedName(session: Session, { fields }: Relation): [string | null, string | null] {
   const { schema, identifier, quoting } = fields;
   const fold = (name: string | null, isQuoted: boolean): string | null =>
-    isQuoted || name === null ? name : name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+    isQuoted || name === null ? name : foldIdentifier(name);
   const draft = fields.draft ?? session.drafts.get(draftKey(schema, identifier));
   return [fold(schema, quoting.schema), draft ?? fold(identifier, quoting.identifier)];
 }

@@ -17,8 +17,6 @@ export interface Variables {
   /** Whether `DBT_ENV_SECRET_*` may be read. Only connection settings may, as SQL ends up in artifacts. */
   readonly allowsSecrets?: boolean;
   readonly envOverrides?: PlainData | undefined;
-  noteVar?(name: string, value: unknown): void;
-  noteEnvVar?(name: string, value: string | null): void;
 }
 
 /** How a template reaches the database. */

@@ -1,6 +1,7 @@
 import type { Target } from "../../database/target.ts";
 import type { Invocation } from "../../invocation.ts";
 import { DBT_VERSION } from "../../manifest/dbt-version.ts";
+import { readCommandLineVars } from "../../manifest/settings/vars.ts";
 import { isSet } from "../objects/arguments.ts";
 import type { Members } from "../objects/members.ts";
 import { PyDateTime } from "../stdlib/datetime/datetime.ts";
@@ -31,13 +32,24 @@ export function targetValue({ name, profileName, server, database, user, schema,
     role: server?.role ?? null,
     search_path: server?.searchPath ?? null,
     sslmode: server?.sslmode ?? null,
+    connect_timeout: server?.connectTimeoutSeconds ?? 10,
+    keepalives_idle: server?.keepalivesIdleSeconds ?? 0,
+    retries: server?.retries ?? 1,
   });
 }
 
-function argumentsOf({ command, flags, projectDir }: Invocation): PlainData {
+function argumentsOf(invocation: Invocation): PlainData {
+  const { command, flags, projectDir } = invocation;
+  const selectionWords = (["select", "exclude"] as const).flatMap((name) =>
+    flags[name] ? [`--${name}`, ...flags[name]] : [],
+  );
   return {
     which: command,
-    invocation_command: `tsdbt ${command}`,
+    invocation_command: ["tsdbt", command, ...selectionWords].join(" "),
+    select: flags.select ?? [],
+    exclude: flags.exclude ?? [],
+    selector: flags.selector,
+    vars: readCommandLineVars(invocation),
     project_dir: projectDir,
     profiles_dir: flags.profilesDir,
     target: flags.target,

@@ -1,7 +1,6 @@
 import { didYouMean } from "../../errors/suggest.ts";
 import { fault } from "../values/fault.ts";
 import { native } from "../values/native.ts";
-import { toText } from "../values/text.ts";
 import { HostObject, Tuple, Undefined, type Value } from "../values/value.ts";
 
 /** Names that are looked up on demand and read as a dict: a package's macros, `builtins` or `context`. */
@@ -20,7 +19,9 @@ export abstract class Namespace extends HostObject {
     if (name === "keys") return native(name, [], () => this.names());
     if (name === "items") return native(name, [], pairs);
     if (name !== "get") return this.lookup(name);
-    return native(name, ["key", "default?"], ([key, fallback = null]) => this.lookup(toText(key)) ?? fallback);
+    return native(name, ["key", "default?"], ([key, fallback = null]) =>
+      this.contains(key) ? (this.getItem(key) ?? null) : fallback,
+    );
   }
 
   override toMapping(): Iterable<readonly [Value, Value]> {

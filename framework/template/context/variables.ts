@@ -30,7 +30,6 @@ export class VarFunction extends HostObject {
     const name = toText(nameValue);
     const { vars, isMissingVarNone } = this.variables;
     const data = ownEntry(vars, name);
-    this.variables.noteVar?.(name, data ?? null);
     if (typeof data === "string") return hasJinja(data) ? this.render(name, data, call) : data;
     if (data !== undefined) {
       if (!this.values.has(name)) this.values.set(name, fromPlain(data));
@@ -73,7 +72,6 @@ export function envVarFunction(variables: Variables): Value {
       );
     }
     const value = ownEntry(invocation.env, name);
-    variables.noteEnvVar?.(name, value ?? null);
     if (value !== undefined) return value;
     if (fallback !== null) return fallback;
     throw fault(

@@ -85,7 +85,7 @@ export class Column extends HostObject {
   }
 
   override getAttribute(name: string): Value | undefined {
-    return memberOf(MEMBERS, this, name) ?? COLUMN_CLASS.getAttribute(name);
+    return COLUMN_CLASS.getAttribute(name) ?? memberOf(MEMBERS, this, name);
   }
 
   override equals(other: Value): boolean {

@@ -103,7 +103,7 @@ export class Relation extends HostObject {
   }
 
   override getAttribute(name: string): Value | undefined {
-    return memberOf(MEMBERS, this, name) ?? ownEntry(RELATION_TYPES, name);
+    return ownEntry(RELATION_TYPES, name) ?? memberOf(MEMBERS, this, name);
   }
 
   /** Packages recognise a relation by `is mapping` and its `metadata`. */

@@ -62,8 +62,6 @@ export class ParseContext extends BaseContext {
     sources: [] as SourceCall[],
     configs: [] as ConfigCall[],
     macros: [] as string[],
-    vars: {} as Record<string, unknown>,
-    envVars: {} as Record<string, string | null>,
   };
 
   /** A naming macro runs once, so it cannot put off reading config or vars. */
@@ -91,14 +89,6 @@ export class ParseContext extends BaseContext {
 
   isIncremental(): boolean {
     return false;
-  }
-
-  noteVar(name: string, value: unknown): void {
-    this.calls.vars[name] = value;
-  }
-
-  noteEnvVar(name: string, value: string | null): void {
-    this.calls.envVars[name] = value;
   }
 
   protected override use(definition: MacroDefinition): Value {

@@ -19,9 +19,6 @@ export interface ValueScope {
   /** The text of a doc block. Throws a `TsdbtError` if there is none. */
   readonly doc?: (name: string, packageName: string | undefined) => string;
   readonly allowSecrets?: boolean;
-  readonly missingVarIsNone?: boolean;
-  /** Told of each environment variable that is read. */
-  readonly noteEnvVar?: Variables["noteEnvVar"];
 }
 
 const VALUE_NAMES: Members<ValueScope & Variables> = {
@@ -42,7 +39,7 @@ export function renderValue(text: string, location: SourceLocation, scope: Value
   const owner = {
     ...scope,
     vars: scope.vars ?? {},
-    isMissingVarNone: scope.missingVarIsNone ?? false,
+    isMissingVarNone: false,
     allowsSecrets: scope.allowSecrets,
   };
   const known = new Map<string, Value | undefined>();

@@ -33,10 +33,6 @@ export interface TemplateCalls {
   readonly configs: readonly ConfigCall[];
   /** Unique ids of the project's and packages' macros that it reached. */
   readonly macros: readonly string[];
-  /** Each var that it or its macros read, with the value; `null` if the var is not set. */
-  readonly vars: PlainData;
-  /** Likewise for `env_var`. */
-  readonly envVars: Readonly<Record<string, string | null>>;
 }
 
 /** Runs templates while a project loads. Every method throws a located `TsdbtError` for a user's mistake. */

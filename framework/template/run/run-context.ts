@@ -20,6 +20,8 @@ export interface RunWorkspace extends Workspace<Project> {
   readonly selected: Iterable<string>;
   /** `graph`, built by the first template that reads it. */
   graph?: Value;
+  /** Each node's latest SQL, which its hooks see as `compiled_code`. */
+  readonly compiledSql: Map<string, string>;
 }
 
 export interface RunOptions {
@@ -35,15 +37,15 @@ function withoutNulls(data: PlainData): PlainData {
   return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
 }
 
-function describe({ node, settings, scope: { batch }, session: { compiled } }: RunContext): Value {
+function describe({ node, settings, scope: { batch }, compiledSql }: RunContext): Value {
   if (node === undefined) return fromPlain({ resource_type: "macro" });
   const entry = nodeToDict(node, settings);
   return importData({
     ...withoutNulls(entry),
     config: withoutNulls(entry.config as PlainData),
     batch: batch && { id: batch.id, event_time_start: batch.start, event_time_end: batch.end },
-    compiled_code: compiled?.sql,
-    compiled_sql: compiled?.sql,
+    compiled_code: compiledSql,
+    compiled_sql: compiledSql,
   });
 }
 
@@ -54,8 +56,8 @@ const RUN_NAMES: Members<RunContext> = {
   schema: ({ node, settings }) => (node?.relation ?? settings.target).schema,
   graph: ({ workspace }) => (workspace.graph ??= fromPlain(graphDict(workspace.settings))),
   selected_resources: ({ workspace }) => [...workspace.selected],
-  sql: ({ session }) => session.compiled?.sql ?? null,
-  compiled_code: ({ session }) => session.compiled?.sql ?? null,
+  sql: ({ compiledSql }) => compiledSql ?? null,
+  compiled_code: ({ compiledSql }) => compiledSql ?? null,
   defer_relation: () => null,
 };
 
@@ -88,6 +90,10 @@ export class RunContext extends BaseContext {
       if (!name.includes(".")) this.define(name, this.standIn(name) ?? null);
       if (name.startsWith("dbt.")) this.define(name.slice("dbt.".length), this.standIn(name) ?? null);
     }
+  }
+
+  get compiledSql(): string | undefined {
+    return this.session.compiled?.sql ?? (this.node && this.workspace.compiledSql.get(this.node.uniqueId));
   }
 
   override get vars(): PlainData {

@@ -1,6 +1,7 @@
 import { quoteIdentifier } from "../../../database/quote.ts";
 import { didYouMean } from "../../../errors/suggest.ts";
 import type { SnapshotNode } from "../../../manifest/nodes.ts";
+import { versionIdSql } from "../../../template/macros/built-in/snapshots.ts";
 import { columnNamed, type TableColumn } from "../columns/table-columns.ts";
 import type { Job } from "../materialization.ts";
 import { refusal } from "../steps.ts";
@@ -42,7 +43,7 @@ export async function versionId(job: Job, parts: readonly string[]): Promise<str
   if (isOverridden(job, "snapshot_hash_arguments")) {
     return (await evaluate(job, "snapshot_hash_arguments(parts)", { parts })).sql;
   }
-  return `md5(${parts.map((part) => `coalesce(cast(${part} as varchar), '')`).join(" || '|' || ")})`;
+  return versionIdSql(parts);
 }
 
 async function checkedColumnsDiffer(job: Job<SnapshotNode>, { sourceTable, source, history }: Shapes): Promise<string> {

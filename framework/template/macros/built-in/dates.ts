@@ -1,12 +1,15 @@
 import { runSql } from "../../adapter/statements.ts";
 import { callByName } from "../../context/context.ts";
 import { PyDate } from "../../stdlib/datetime/date.ts";
+import type { PyDateTime } from "../../stdlib/datetime/datetime.ts";
+import { strptime } from "../../stdlib/datetime/parse.ts";
+import { TimeDelta } from "../../stdlib/datetime/timedelta.ts";
 import { compare } from "../../values/compare.ts";
 import { fault } from "../../values/fault.ts";
 import { expectInt } from "../../values/native.ts";
 import { wait } from "../../values/steps.ts";
 import { toText } from "../../values/text.ts";
-import type { Call, Steps, Value } from "../../values/value.ts";
+import { type Call, isTruthy, type Steps, type Value } from "../../values/value.ts";
 import { type BuiltInMacros, callBuiltIn, dispatched, forPostgres, plain, print, withSession } from "./define.ts";
 
 /** Each date part as a count of a larger one plus the change in its own field. */
@@ -56,6 +59,19 @@ function powersOfTwo(upperBound: Value): number {
   return power;
 }
 
+const ONE_DAY = new TimeDelta(86_400_000_000n);
+
+function datesInRange(start: Value, end?: Value, inFormat: Value = "%Y%m%d", outFormat: Value = "%Y%m%d"): Value[] {
+  const read = (text: Value): PyDateTime => strptime(toText(text).trim(), toText(inFormat));
+  const last = read(end ?? start);
+  const dates: Value[] = [];
+  for (let day = read(start); compare(day, last) <= 0; day = day.operate("+", ONE_DAY, false) as PyDateTime) {
+    dates.push(isTruthy(outFormat) ? day.format(toText(outFormat)) : day);
+  }
+  if (dates.length === 0) throw fault(print`The range starts at ${start}, after its end at ${end ?? null}`);
+  return dates;
+}
+
 /** dbt's cross-database macros for dates and series. */
 export const DATE_MACROS: BuiltInMacros = {
   current_timestamp: forPostgres([], () => "now()"),
@@ -98,6 +114,15 @@ export const DATE_MACROS: BuiltInMacros = {
     const moment = yield* callBuiltIn(call, "dateadd", part, "generated_number - 1", start);
     return print` with spine as (select (${moment}) as date_${part} from (${series}) as steps)
 select * from spine where date_${part} <= ${end} `;
+  }),
+  convert_datetime: plain(["date_str", "date_fmt"], ([text, format]) => strptime(toText(text).trim(), toText(format))),
+  dates_in_range: plain(["start_date_str", "end_date_str?", "in_fmt?", "out_fmt?"], (values) =>
+    datesInRange(...values),
+  ),
+  partition_range: plain(["raw_partition_date", "date_fmt?"], ([range, format]) => {
+    const [start = "", end, ...rest] = toText(range).split(",");
+    if (rest.length > 0) throw fault(print`'${range}' is neither a date nor two dates with a comma between them`);
+    return datesInRange(start, end, format);
   }),
   py_current_timestring: plain([], () => `${new Date().toISOString().replace(/\D/g, "")}000`),
 };

@@ -7,6 +7,7 @@ import type { BuiltInMacro } from "./define.ts";
 import { EXPRESSION_MACROS } from "./expressions.ts";
 import { FINISHING_MACROS } from "./finishing.ts";
 import { INCREMENTAL_MACROS } from "./incremental.ts";
+import { MATERIALIZATION_MACROS } from "./materializations.ts";
 import { NAME_MACROS } from "./names.ts";
 import { RELATION_MACROS } from "./relations.ts";
 import { SNAPSHOT_MACROS } from "./snapshots.ts";
@@ -44,6 +45,7 @@ export const BUILT_IN_MACROS: ReadonlyMap<string, Value> = new Map(
     EXPRESSION_MACROS,
     FINISHING_MACROS,
     INCREMENTAL_MACROS,
+    MATERIALIZATION_MACROS,
     NAME_MACROS,
     RELATION_MACROS,
     SNAPSHOT_MACROS,

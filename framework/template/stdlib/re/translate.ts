@@ -36,7 +36,8 @@ class Translator {
   }
 
   translate(givenFlags: number): Translation {
-    const flags = givenFlags | flagsOf(this.take(/^(?:\s*(?=\(\?\w*x))?\(\?([aiLmsux]+)\)/y)?.[1] ?? "");
+    const groups = this.take(/^(?:\s*(?=\(\?\w*x))?(?:\(\?[aiLmsux]+\))+/y)?.[0] ?? "";
+    const flags = givenFlags | flagsOf(groups.replace(/\W/g, ""));
     const source = this.sequence(flags);
     if (this.offset < this.pattern.length) throw badPattern(this.pattern, "unbalanced parenthesis");
     return { source, flags, groupCount: this.groupCount, groupNames: this.groupNames };
