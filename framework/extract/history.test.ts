@@ -3,7 +3,13 @@ import { expect, test } from "vitest";
 import { createExtractFixture, isPageRequest, things } from "../testing/extract-fixture.ts";
 
 const VERSIONS = "select id::int, name, _valid_to is null from raw.things order by id, _valid_from";
-const stamped = (id, name, day) => ({ id, name, ":id": `r${id}`, ":updated_at": `2024-01-0${day}T00:00:00.000Z` });
+const stamped = (id, name, day) => ({
+  id,
+  name,
+  ":created_at": "2020-01-01T00:00:00Z",
+  ":id": `r${id}`,
+  ":updated_at": `2024-01-0${day}T00:00:00.000Z`,
+});
 
 test("records changed, new and vanished rows, with no gap between versions", async () => {
   const city = await createExtractFixture({ key: ["id"] }, { rows: things(3) });

@@ -5,8 +5,10 @@ import { didYouMean } from "../errors/suggest.ts";
 import type { Invocation } from "../invocation.ts";
 import { checkShape, textsShape, wholeNumberShape } from "../manifest/check-shape.ts";
 import type { SourceNode } from "../manifest/nodes.ts";
+import { mapLeaves } from "../manifest/plain-data.ts";
 import { Problems } from "../manifest/problems.ts";
-import type { Locate } from "../manifest/project.ts";
+import type { Dict, Locate } from "../manifest/project.ts";
+import { Float } from "../template/values/value.ts";
 import { hashOf } from "./hash.ts";
 import type { SourceType } from "./source.ts";
 import { SOURCE_TYPES } from "./sources/registry.ts";
@@ -55,8 +57,10 @@ export async function readExtractTables(invocation: Invocation, nodes: readonly 
 }
 
 async function readTable(node: SourceNode, projectDir: string, problems: Problems): Promise<ExtractTable | undefined> {
-  const block = problems.attempt(() => node.extract?.settings);
-  if (block === undefined || node.extract === undefined) return undefined;
+  const written = problems.attempt(() => node.extract?.settings);
+  if (written === undefined || node.extract === undefined) return undefined;
+  // Only templates need to tell 3.0 from 3.
+  const block = mapLeaves(written, (leaf) => (leaf instanceof Float ? leaf.value : leaf)) as Dict;
   const locate: Locate = node.extract.locate;
   const options = { problems, unknownKeys: "error", label: "extract" } as const;
   const shared = checkShape(sharedShape, { value: block, locate }, options);

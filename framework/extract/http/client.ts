@@ -37,7 +37,9 @@ export function createHttp(options: HttpOptions): HttpClient {
   let connecting: Promise<Dispatcher> | undefined;
 
   async function send<T>(request: HttpRequest, consume: (answer: Answer) => Promise<T>): Promise<T> {
-    const dispatcher = await (connecting ??= createDispatcher(options.env ?? {}));
+    // Loaded here, since a local file needs no undici.
+    connecting ??= import("./dispatcher.ts").then(({ createDispatcher }) => createDispatcher(options.env ?? {}));
+    const dispatcher = await connecting;
     const signal = request.signal ? AbortSignal.any([options.signal, request.signal]) : options.signal;
     return withRetries({ retries, signal, onRetry }, async () => {
       const answer = await exchange(request, { dispatcher, secrets, signal, timeoutMs });
@@ -73,15 +75,6 @@ export function createHttp(options: HttpOptions): HttpClient {
       await (await connecting)?.destroy();
     },
   };
-}
-
-async function createDispatcher(env: Environment): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import("undici");
-  return new EnvHttpProxyAgent({
-    httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? "",
-    httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? "",
-    noProxy: env.no_proxy ?? env.NO_PROXY ?? "localhost,127.0.0.1",
-  });
 }
 
 function responseOf({ status, headers }: Answer): HttpResponse {
