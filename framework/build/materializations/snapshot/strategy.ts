@@ -38,7 +38,6 @@ export async function snapshotTime(job: Job): Promise<string> {
   return replaced ? (await evaluate(job, "snapshot_get_time()")).sql : "now()::timestamp without time zone";
 }
 
-/** dbt's version id, to the byte, so that a table that it began goes on with the same ids. */
 export async function versionId(job: Job, parts: readonly string[]): Promise<string> {
   if (isOverridden(job, "snapshot_hash_arguments")) {
     return (await evaluate(job, "snapshot_hash_arguments(parts)", { parts })).sql;
