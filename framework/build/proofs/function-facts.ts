@@ -18,7 +18,7 @@ const STABLE = new Set(
   date_trunc extract format generate_series json_agg json_build_array json_build_object json_object_agg
   json_populate_record json_populate_recordset json_to_record json_to_recordset jsonb_agg jsonb_build_array
   jsonb_build_object jsonb_object_agg jsonb_populate_record jsonb_populate_recordset jsonb_to_record jsonb_to_recordset
-  make_timestamptz money numeric overlaps phraseto_tsquery plainto_tsquery quote_literal quote_nullable row_to_json
+  make_timestamptz money numeric overlaps pg_typeof phraseto_tsquery plainto_tsquery quote_literal quote_nullable row_to_json
   st_asgeojson time timestamp timestamptz timetz timezone to_char to_date to_json to_jsonb to_number to_timestamp
   to_tsquery to_tsvector ts_headline unaccent websearch_to_tsquery`.split(/\s+/),
 );

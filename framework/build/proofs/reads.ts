@@ -25,8 +25,8 @@ export interface Reads {
 
 /** Dates and times accept these words, and read the clock to do so. */
 const CLOCK_WORD = /\b(?:now|today|tomorrow|yesterday)\b/i;
-const CATALOG_TYPE = /^reg(?:class|proc|procedure|oper|operator|type|role|namespace|collation)$/;
-const PLAIN_TYPE = /^(?:text|date|bool|int[248]|float[48]|timestamptz|uuid|jsonb?|bytea|geometry|geography)$/;
+const CATALOG_TYPE = /^reg(?:class|proc|procedure|oper|operator|role|namespace|collation)$/;
+const PLAIN_TYPE = /^(?:text|date|bool|int[248]|float[48]|timestamptz|uuid|jsonb?|bytea|regtype|geometry|geography)$/;
 const READING_STATEMENTS = new Set(["SelectStmt", "ReturnStmt", "CreateFunctionStmt"]);
 
 function words(list: unknown): string[] {

@@ -1,0 +1,6 @@
+// Every export of this file is a `Benchmark`.
+
+export * from "./build/build.ts";
+export * from "./build/compile.ts";
+export * from "./build/seed.ts";
+export * from "./build/test.ts";
