@@ -5,6 +5,7 @@ export * from "./compile.ts";
 export * from "./db.ts";
 export * from "./debug.ts";
 export * from "./extract.ts";
+export * from "./generate-staging.ts";
 export * from "./init.ts";
 export * from "./ls.ts";
 export * from "./parse.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../../../errors/error.ts";
 import { SourceChangedError } from "../../http/http.ts";
 import type { Batch, Description, ReadRequest, Source, SourceContext, SourceType, Version } from "../../source.ts";
@@ -45,6 +45,7 @@ class ArcgisSource implements Source {
     // A URL copied from a browser may end in a query of its own.
     const url = new URL(settings.url);
     const token = settings.token || (url.searchParams.get("token") ?? undefined);
+    context.secrets.add(token ?? "");
     if (url.searchParams.has("where") && url.searchParams.get("where") !== "1=1") {
       throw new TsdbtError("project", "The URL of an ArcGIS layer takes no filter.", {
         location: context.locate("url"),

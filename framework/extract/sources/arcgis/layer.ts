@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../../../errors/error.ts";
 import type { Version } from "../../source.ts";
 import type { Service } from "./service.ts";

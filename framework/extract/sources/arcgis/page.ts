@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../../../errors/error.ts";
 import { sridFromEsri } from "../../geometry/crs.ts";
 import { wkbFromEsri } from "../../geometry/from-esri.ts";

@@ -56,10 +56,13 @@ async function readRange(paging: Paging, ids: Float64Array, signal: AbortSignal)
   while (rows.length < ids.length) {
     const wanted = takeWithTies(ids.subarray(rows.length), size);
     const [first = 0, last = 0] = [wanted[0], wanted.at(-1)];
+    let emptyAnswers = 0;
     const check = (page: Page): void => {
       if (page.ids.some((id) => id < first || id > last)) throw repeatedPage(address);
       if (page.ids.length === 0 && (first === last || !page.exceeded)) {
-        throw new TransientError(`${address} listed object id ${first} but does not send it`);
+        // Once may be a slip. Twice, the features are gone.
+        const Failure = emptyAnswers++ === 0 ? TransientError : SourceChangedError;
+        throw new Failure(`${address} listed object id ${first} but does not send it`);
       }
     };
     const page = await fetchPage([`${idField} >= ${first}`, `${idField} <= ${last}`], { signal, check });

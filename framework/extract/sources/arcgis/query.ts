@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../../../errors/error.ts";
 import { SourceChangedError } from "../../http/http.ts";
 import { canPageInOrder, type Layer } from "./layer.ts";

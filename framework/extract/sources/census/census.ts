@@ -26,6 +26,7 @@ class CensusSource implements Source {
   constructor(settings: CensusSettings, context: SourceContext) {
     this.settings = settings;
     this.context = context;
+    context.secrets.add(settings.api_key ?? "");
   }
 
   /** The API does not say when it corrects a release. */

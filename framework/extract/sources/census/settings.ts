@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { oneOrMany } from "../one-or-many.ts";
 
 const name = z.string().regex(/^\w+$/, "must be a code such as B19013 or B19013_001E");

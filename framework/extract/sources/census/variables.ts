@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../../../errors/error.ts";
 import { didYouMean } from "../../../errors/suggest.ts";
 import { parseJson } from "../../http/client.ts";
