@@ -18,10 +18,17 @@ export interface StagedColumn {
 /** What the Census Bureau publishes in place of a figure that it has not got. */
 const CENSUS_SENTINELS = [-222222222, -333333333, -555555555, -666666666, -888888888, -999999999];
 
-const SHORT_TYPES: Readonly<Record<string, string>> = {
+/**
+ * Casts that hold a declared type for downstream models, should the publisher change it. Narrow types have none, since
+ * a cast to `integer` or `date` would then cut values silently.
+ */
+const PINNED_TYPES: Readonly<Record<string, string>> = {
+  numeric: "numeric",
+  "double precision": "double precision",
   "timestamp without time zone": "timestamp",
   "timestamp with time zone": "timestamptz",
-  "time without time zone": "time",
+  uuid: "uuid",
+  jsonb: "jsonb",
 };
 
 export function stageColumns(table: RawTable): StagedColumn[] {
@@ -58,7 +65,7 @@ function nameChoices(column: RawColumn): [string, ...string[]] {
   if (census?.role === "measure") return censusNames({ ...census, label: column.label ?? "" });
   // The mark that sets a platform's own fields apart from the publisher's stays.
   if (/^_[a-z_]+$/.test(column.rawName) && column.volatile) return [column.rawName];
-  return [cleanName(column.name), cleanName(column.rawName)];
+  return [cleanName(column.preferredName ?? column.name), cleanName(column.rawName)];
 }
 
 function expressionOf(column: RawColumn, table: RawTable): string {
@@ -69,9 +76,8 @@ function expressionOf(column: RawColumn, table: RawTable): string {
   }
   const cast = table.casts.get(column.rawName);
   if (cast && "read" in cast) return cast.read(raw);
-  // Naming the type keeps it for downstream models, should the publisher change it.
-  const isPinned = table.isExtracted && column.type !== "text" && column.type !== "geometry";
-  return isPinned ? `${raw}::${SHORT_TYPES[column.type] ?? column.type}` : raw;
+  const pinned = column.inferred ? undefined : PINNED_TYPES[column.type];
+  return pinned === undefined ? raw : `${raw}::${pinned}`;
 }
 
 function descriptionOf(column: RawColumn, name: string): string {

@@ -62,12 +62,12 @@ describe("a model", () => {
     const { project, dataset, republish } = await racksProject({ exclude: ["owner"] });
     await generate(project);
     expect(project.read(SQL).replace(/.*\n/, "")).toBe(`select
-    _id,
-    _created_at::timestamptz as _created_at,
-    _updated_at::timestamptz as _updated_at,
     rack_id::numeric as rack_id,
     "order" as order_,
     geom,
+    _id,
+    _created_at::timestamptz as _created_at,
+    _updated_at::timestamptz as _updated_at,
     _loaded_at
 from
     {{ source('city', 'racks') }}
