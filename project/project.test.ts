@@ -1,10 +1,12 @@
+import { execFile } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { createInvocation } from "../framework/invocation.ts";
 import { loadSources } from "../framework/manifest/load-sources.ts";
-import { cleanUpLater, createProject } from "../framework/testing/index.ts";
+import { cleanUpLater, createProject, serverTest } from "../framework/testing/index.ts";
 import { bikeRacks, stolenBikes, trafficCrashes } from "./samples/chicago.ts";
 import { serveSamples } from "./samples/serve.ts";
 
@@ -55,4 +57,22 @@ test("the project builds from the samples, counts each of them once, and its sta
       thefts: stolenBikes().length,
     },
   ]);
+});
+
+serverTest("the demo ignores DATABASE_URL, and loads into DEMO_DATABASE_URL", async () => {
+  await samples();
+  const project = await createProject();
+  const demo = (env) =>
+    promisify(execFile)("npm", ["run", "demo"], {
+      cwd: ROOT,
+      env: { ...project.env, DEMO_LOCAL_DIR: join(project.dir, "db"), ...env },
+    });
+  const schemas = () => project.query("select nspname from pg_namespace where nspname in ('raw', 'tsdbt')");
+
+  const { stdout } = await demo({});
+  expect(stdout).toMatch(/generated[^]*Sample Area \d+/);
+  expect(await schemas()).toEqual([]);
+
+  await demo({ DATABASE_URL: undefined, DEMO_DATABASE_URL: project.url });
+  expect(await project.query("select count(*)::int from community_area_cycling")).toEqual([{ count: 77 }]);
 });

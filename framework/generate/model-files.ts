@@ -42,7 +42,9 @@ export function modelYaml(model: StagingModel): string {
   const key = table.key.flatMap((rawName) => model.columns.find((column) => column.rawName === rawName) ?? []);
   const hasKey = key.length === table.key.length;
   const input = table.hasHistory ? { relation: sourceCall(model), where: IS_CURRENT } : sourceCall(model);
-  const tests: object[] = [{ rows_conserved: { arguments: { inputs: [input] } } }];
+  const tests: object[] = [
+    { rows_conserved: { name: `rows_conserved_${model.name}`, arguments: { inputs: [input] } } },
+  ];
   // Dirty data is no fault in the code, so the key's tests only warn.
   if (hasKey && key.length > 1) {
     const row = `(${key.map((column) => identifier(column.name)).join(", ")})`;

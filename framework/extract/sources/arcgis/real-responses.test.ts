@@ -34,7 +34,17 @@ function recordedLayer(name) {
 }
 
 function shapesByGdal(name) {
-  const args = ["-f", "PGDump", "-nlt", "GEOMETRY", "/vsistdout/", pathOf(name, "query"), "--config", "PG_USE_COPY", "YES"];
+  const args = [
+    "-f",
+    "PGDump",
+    "-nlt",
+    "GEOMETRY",
+    "/vsistdout/",
+    pathOf(name, "query"),
+    "--config",
+    "PG_USE_COPY",
+    "YES",
+  ];
   const dump = execFileSync("ogr2ogr", [...args, "-oo", "FEATURE_SERVER_PAGING=NO"], {
     encoding: "utf8",
     stdio: "pipe",
