@@ -1,5 +1,4 @@
 import { cpSync } from "node:fs";
-import { join } from "node:path";
 import { inject } from "vitest";
 import { ensurePostgis } from "../database/catalog.ts";
 import { withLocalLock } from "../database/local/folder-lock.ts";

@@ -54,7 +54,13 @@ export function spawnCommand(args: readonly string[], cwd: string, env: Environm
     return done;
   }
   cleanUpLater(() => kill("SIGKILL"));
-  return { done, kill, waitForOutput: (wanted) => eventually(() => text.output.includes(wanted)) };
+  let hasEnded = false;
+  child.on("close", () => (hasEnded = true));
+  async function waitForOutput(wanted: string): Promise<void> {
+    await eventually(() => hasEnded || text.output.includes(wanted));
+    if (!text.output.includes(wanted)) throw new Error(`The command ended without '${wanted}':\n${text.output}`);
+  }
+  return { done, kill, waitForOutput };
 }
 
 /** The same command line from the sources, without the cost of a process. */

@@ -13,13 +13,17 @@ export interface TestDatabase {
   /** Schema `public`, four threads. */
   readonly target: Target;
   /** The rows of the last statement. Booleans, small numbers, arrays and JSON are decoded; bigint and numeric are text. */
-  query<Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>;
+  readonly query: <Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]) => Promise<Row[]>;
   /** A session of its own, closed after the test. */
   connect(user?: string): Promise<Connection>;
   /** The engine's own pool, closed after the test, with the events that it and its invocation emit. */
-  open(options?: Partial<InvocationOptions>): { database: Database; invocation: Invocation; events: EngineEvent[] };
+  readonly open: (options?: Partial<InvocationOptions>) => {
+    database: Database;
+    invocation: Invocation;
+    events: EngineEvent[];
+  };
   /** A new role that may log in and nothing else. Roles span the server, so its name is made up. */
-  createRole(): Promise<{ name: string; url: string }>;
+  readonly createRole: () => Promise<{ name: string; url: string }>;
 }
 
 /** Skips the running test on PGlite. */
