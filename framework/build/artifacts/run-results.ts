@@ -1,8 +1,8 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Invocation } from "../../invocation.ts";
 import { quoteIdentifier, quoteRelation } from "../../database/quote.ts";
 import { artifactMetadata } from "../../manifest/artifact/metadata.ts";
+import { writeArtifact } from "../../manifest/artifact/write-artifact.ts";
 import type { Dict, Project } from "../../manifest/project.ts";
 import type { NodeResult } from "../result.ts";
 
@@ -73,8 +73,5 @@ export function writeRunResults(
       ...args,
     },
   };
-  const file = join(project.targetDir, RUN_RESULTS_FILE);
-  mkdirSync(project.targetDir, { recursive: true });
-  writeFileSync(`${file}.${invocation.id}`, JSON.stringify(content));
-  renameSync(`${file}.${invocation.id}`, file);
+  writeArtifact(join(project.targetDir, RUN_RESULTS_FILE), invocation, [JSON.stringify(content)]);
 }

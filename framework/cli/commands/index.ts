@@ -13,3 +13,4 @@ export * from "./plan.ts";
 export * from "./retry.ts";
 export * from "./run-operation.ts";
 export * from "./show.ts";
+export * from "./source-freshness.ts";

@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { TsdbtError } from "../../errors/error.ts";
 import type { Invocation } from "../../invocation.ts";
 import type { ProjectNode } from "../nodes.ts";
 import { addTo } from "../plain-data.ts";
 import type { Dict, Project } from "../project.ts";
 import { artifactMetadata } from "./metadata.ts";
 import { isInArtifacts, nodeToDict, sectionOf } from "./node-dict.ts";
+import { writeArtifact } from "./write-artifact.ts";
 import { entryToJson } from "./redact.ts";
 import { VAR_HASHES_KEY, varHashes } from "./var-hashes.ts";
 
@@ -17,8 +16,6 @@ export interface CompiledCode {
   readonly path: string;
 }
 
-const CHUNK_CHARACTERS = 1 << 18;
-
 /** Writes `manifest.json` in dbt's format. It is written in pieces, aside, so that a reader never meets half of it. */
 export function writeManifest(
   project: Project,
@@ -26,28 +23,7 @@ export function writeManifest(
   compiled?: ReadonlyMap<string, CompiledCode>,
 ): void {
   const path = join(project.targetDir, "manifest.json");
-  const draft = `${path}.${invocation.id}`;
-  let file: number | undefined;
-  try {
-    mkdirSync(project.targetDir, { recursive: true });
-    file = openSync(draft, "w");
-    let chunk = "";
-    for (const piece of manifestPieces(project, invocation, compiled)) {
-      chunk += piece;
-      if (chunk.length < CHUNK_CHARACTERS) continue;
-      writeFileSync(file, chunk);
-      chunk = "";
-    }
-    writeFileSync(file, chunk);
-    renameSync(draft, path);
-  } catch (error) {
-    if (file !== undefined) rmSync(draft, { force: true });
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    const hint = "Check the folder's permissions and free space, or pass --target-path.";
-    throw new TsdbtError("project", `Cannot write ${path}: ${error.message}`, { hint, cause: error });
-  } finally {
-    if (file !== undefined) closeSync(file);
-  }
+  writeArtifact(path, invocation, manifestPieces(project, invocation, compiled));
 }
 
 function* manifestPieces(

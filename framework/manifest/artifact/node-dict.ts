@@ -113,7 +113,7 @@ function columnsToDict(columns: readonly Nodes.ColumnDoc[]): Dict {
   return Object.fromEntries(entries);
 }
 
-function freshnessToDict({ freshness, config }: Nodes.SourceNode): Dict | null {
+export function freshnessToDict({ freshness, config }: Nodes.SourceNode): Dict | null {
   if (config.freshness === null) return null;
   const none = { count: null, period: null };
   return {
