@@ -2,6 +2,7 @@ import type { Connection, Database } from "../database/connection.ts";
 import { quoteRelation } from "../database/quote.ts";
 import type { State } from "../database/state/open-state.ts";
 import { storedRelation } from "../database/stored-name.ts";
+import { readUnacceptedDrift } from "../extract/unaccepted-drift.ts";
 import { buildGraph } from "../graph/graph.ts";
 import { selectNodes, type SelectOptions } from "../graph/select.ts";
 import type { Invocation } from "../invocation.ts";
@@ -65,6 +66,7 @@ export async function openRun(connection: Connection, { selected, report, ...par
   return {
     ...parts,
     records,
+    drift: await readUnacceptedDrift(connection, state, project.sources),
     renderer: createRenderer(project, invocation, ids),
     prover: new Prover(records.proofs),
     skipsOnProof: !force && !fullRefresh && invocation.command !== "test" && invocation.command !== "snapshot",

@@ -1,6 +1,7 @@
 import type { Connection, Database } from "../database/connection.ts";
 import type { RelationName } from "../database/quote.ts";
 import type { State } from "../database/state/open-state.ts";
+import type { SourceDrift } from "../extract/unaccepted-drift.ts";
 import type { Invocation } from "../invocation.ts";
 import type { NodeRelation, ProjectNode } from "../manifest/nodes.ts";
 import type { Project } from "../manifest/project.ts";
@@ -20,6 +21,8 @@ export interface Run {
   /** Absent only where nothing is built. */
   readonly state: State | undefined;
   readonly records: Records;
+  /** Changes at publishers that fail the models that read them, by the source's unique id. */
+  readonly drift: ReadonlyMap<string, SourceDrift>;
   readonly prover: Prover;
   /** Whether work that is proven unchanged is skipped. */
   readonly skipsOnProof: boolean;

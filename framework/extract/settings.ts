@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { MAX_IDENTIFIER_BYTES, type RelationName } from "../database/quote.ts";
+import { storedRelation } from "../database/stored-name.ts";
 import { TsdbtError } from "../errors/error.ts";
 import { didYouMean } from "../errors/suggest.ts";
 import type { Invocation } from "../invocation.ts";
@@ -91,7 +92,7 @@ async function readTable(node: SourceNode, projectDir: string, problems: Problem
       "A `key` keeps history. Without one, a table is replaced or appended to.",
     );
   }
-  const { schema, identifier } = node.relation;
+  const { schema, identifier } = storedRelation(node.relation);
   if (Buffer.byteLength(identifier) > MAX_IDENTIFIER_BYTES) {
     problems.error(`The table name '${identifier}' is over Postgres's ${MAX_IDENTIFIER_BYTES} bytes.`, node.location);
   }

@@ -5,6 +5,7 @@ import type { RelationKind } from "../../database/publish/relation-kind.ts";
 import { quoteRelation, type RelationName } from "../../database/quote.ts";
 import { storedRelation } from "../../database/stored-name.ts";
 import { TsdbtError } from "../../errors/error.ts";
+import { refuseDriftedColumns } from "../../extract/unaccepted-drift.ts";
 import type { RelationNode, TestNode } from "../../manifest/nodes.ts";
 import type { CompiledSql } from "../../template/renderer.ts";
 import type { Claim } from "../proofs/proof.ts";
@@ -42,6 +43,7 @@ export async function renderRelation(
       ? { sql: "", locate: () => node.location }
       : await run.renderer.compile(node, { ...scopeOf(run, template.connection), isIncremental });
   const onlyRead = await template.endIfOnlyRead();
+  await refuseDriftedColumns(connection, run.drift, compiled.sql, node.location);
   const doubt = configDoubt(run, node) ?? (onlyRead ? undefined : "its template changes the database");
   return { compiled, doubt, claim: doubt === undefined ? relationClaim(run, node, compiled.sql) : undefined };
 }
