@@ -4,7 +4,6 @@ import type { Batch } from "../source.ts";
 import { CopyEncoder } from "./copy-encoder.ts";
 import type { Stage } from "./stage.ts";
 
-const ROWS_PER_CHUNK = 128;
 const PROGRESS_EVERY_MS = 500;
 
 export interface Filling {
@@ -44,14 +43,11 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
   }
 
   /** One COPY: up to a checkpoint, a change of columns or the end. */
-  async function* chunks(): AsyncIterable<string> {
+  async function* chunks(): AsyncIterable<Uint8Array> {
     const columns = layout.loaded;
-    encoder.useColumns(columns);
     while (batch !== undefined && layout.loaded === columns) {
       const kept = Math.min(batch.rows.length, limit - rows);
-      for (let start = 0; start < kept; start += ROWS_PER_CHUNK) {
-        yield encoder.encode(batch.rows, start, Math.min(start + ROWS_PER_CHUNK, kept));
-      }
+      yield* encoder.encode(columns, kept < batch.rows.length ? batch.rows.slice(0, kept) : batch.rows);
       rows += kept;
       watermark = batch.watermark ?? watermark;
       showProgress(rows);
