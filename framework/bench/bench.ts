@@ -83,10 +83,17 @@ export class Bench {
       await admin.execute(`create database ${name}`);
     });
     const url = serverUrl + name;
-    const query = <Row>(sql: string): Promise<Row[]> => withSession(url, async (connection) => (await connection.query<Row>(sql)).rows);
+    const query = <Row>(sql: string): Promise<Row[]> =>
+      withSession(url, async (connection) => (await connection.query<Row>(sql)).rows);
     if (postgis) await query("create extension postgis");
     const { hostname, port, username } = new URL(url);
-    const env = { DATABASE_URL: url, PGHOST: decodeURIComponent(hostname), PGPORT: port || "5432", PGUSER: username, PGDATABASE: name };
+    const env = {
+      DATABASE_URL: url,
+      PGHOST: decodeURIComponent(hostname),
+      PGPORT: port || "5432",
+      PGUSER: username,
+      PGDATABASE: name,
+    };
     return { url, env, query };
   }
 
@@ -112,6 +119,9 @@ export class Bench {
 }
 
 async function withSession<T>(url: string, work: (connection: Connection) => Promise<T>): Promise<T> {
-  const database = openDatabase({ server: { url }, threads: 1 }, createInvocation({ command: "bench", projectDir: "." }));
+  const database = openDatabase(
+    { server: { url }, threads: 1 },
+    createInvocation({ command: "bench", projectDir: "." }),
+  );
   return database.withConnection(work).finally(() => database.close());
 }

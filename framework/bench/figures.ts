@@ -19,8 +19,12 @@ function verdict(goal: string, met: boolean): string {
 }
 
 export function formatFigure({ job, seconds, peakMb, peers = [], maxSeconds, maxMb, note }: Figure): string {
-  const memory = peakMb === undefined ? [] : [`${Math.round(peakMb)} MB${maxMb ? verdict(`${maxMb} MB`, peakMb <= maxMb) : ""}`];
-  const own = [formatSeconds(seconds) + (maxSeconds ? verdict(formatSeconds(maxSeconds), seconds <= maxSeconds) : ""), ...memory];
+  const memory =
+    peakMb === undefined ? [] : [`${Math.round(peakMb)} MB${maxMb ? verdict(`${maxMb} MB`, peakMb <= maxMb) : ""}`];
+  const own = [
+    formatSeconds(seconds) + (maxSeconds ? verdict(formatSeconds(maxSeconds), seconds <= maxSeconds) : ""),
+    ...memory,
+  ];
   const others = peers.map(({ name, seconds: theirs, goal }) => {
     if (theirs === undefined) return `${name}: not run`;
     const ratio = theirs / seconds;

@@ -22,8 +22,11 @@ const print = (line: string): void => void process.stdout.write(`${line}\n`);
 const all = Object.values<Benchmark>(benchmarks);
 const matches = ({ name }: Benchmark, word: string): boolean => name === word || name.startsWith(`${word}/`);
 const unknown = positionals.find((word) => !all.some((benchmark) => matches(benchmark, word)));
-if (unknown !== undefined) throw new Error(`No benchmark '${unknown}'. There are: ${all.map(({ name }) => name).join(", ")}`);
-const chosen = all.filter((benchmark) => positionals.length === 0 || positionals.some((word) => matches(benchmark, word)));
+if (unknown !== undefined)
+  throw new Error(`No benchmark '${unknown}'. There are: ${all.map(({ name }) => name).join(", ")}`);
+const chosen = all.filter(
+  (benchmark) => positionals.length === 0 || positionals.some((word) => matches(benchmark, word)),
+);
 
 const programs = findPrograms(process.env).find(({ hasPostgis }) => hasPostgis);
 if (programs === undefined) throw new Error("Benchmarks need native Postgres and PostGIS.");
@@ -32,7 +35,9 @@ const serverDir = join(scratch, "server");
 mkdirSync(serverDir);
 await createCluster(serverDir, programs);
 await startCluster(serverDir, programs);
-print(`${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}, scale ${values.scale}\n`);
+print(
+  `${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}, scale ${values.scale}\n`,
+);
 try {
   for (const benchmark of chosen) {
     const dir = join(scratch, benchmark.name.replaceAll("/", "-"));

@@ -29,7 +29,11 @@ function peakMbOf(pid: number | undefined): number | undefined {
 }
 
 /** Runs a command once. Its output goes to a file, so that reading it costs no core. A failure throws. */
-export async function timeOnce({ program, args, cwd, env }: Command, baseEnv: Environment, logFile: string): Promise<Timing> {
+export async function timeOnce(
+  { program, args, cwd, env }: Command,
+  baseEnv: Environment,
+  logFile: string,
+): Promise<Timing> {
   const log = openSync(logFile, "w");
   const started = performance.now();
   const child = spawn(program, args, { cwd, env: { ...baseEnv, ...env }, stdio: ["ignore", log, log] });

@@ -27,7 +27,8 @@ export function sslChoices(address: ServerAddress, { env, projectDir }: Invocati
     });
   }
   const ssl: ConnectionOptions = {
-    ca,
+    // Loading the system's authorities is slow, and of no use when nothing is verified.
+    ca: ca ?? (checksName ? undefined : []),
     cert: read("sslcert", "postgresql.crt"),
     key: read("sslkey", "postgresql.key"),
     rejectUnauthorized: checksName || ca !== undefined,

@@ -5,7 +5,7 @@ import { stopLocalDatabase } from "../database/local/manage.ts";
 import { createInvocation } from "../invocation.ts";
 import { cleanUpLater } from "./cleanup.ts";
 import { runInProcess, spawnCommand, type CommandResult, type RunningCommand } from "./test-command.ts";
-import { createDatabase, type TestDatabase } from "./test-database.ts";
+import { createDatabase, needServer, type TestDatabase } from "./test-database.ts";
 
 export type Files = Readonly<Record<string, string | Uint8Array>>;
 
@@ -69,7 +69,12 @@ export async function createProject(
     ...options.env,
   });
   const open: TestDatabase["open"] = (more) => database.open({ projectDir: folder.dir, env: folder.env, ...more });
-  return { ...database, ...folder, open };
+  function spawn(...args: string[]): RunningCommand {
+    // A test that watches a command at work needs a second session.
+    needServer();
+    return folder.spawn(...args);
+  }
+  return { ...database, ...folder, open, spawn };
 }
 
 /** A profiles.yml whose profile `demo` builds in schema `public` of the project's database. */

@@ -12,7 +12,11 @@ export const build: Benchmark = {
       removeTarget(dir);
       await bench.database(name);
     };
-    const [ours, theirs, bare] = [await bench.database("ours"), await bench.database("theirs"), await bench.database("bare")];
+    const [ours, theirs, bare] = [
+      await bench.database("ours"),
+      await bench.database("theirs"),
+      await bench.database("bare"),
+    ];
     const command = bench.tsdbt(["build"], dir, ours.env);
     const clear = { before: () => removeTarget(dir) };
 
@@ -20,7 +24,11 @@ export const build: Benchmark = {
       job: `build, ${count} tiny models and ${count * 2} tests`,
       ...(await bench.time(command, { before: fresh("ours") })),
       peers: [
-        { name: "dbt", goal: 20, seconds: await bench.timePeer(dbt(["build"], dir, theirs), { before: fresh("theirs") }) },
+        {
+          name: "dbt",
+          goal: 20,
+          seconds: await bench.timePeer(dbt(["build"], dir, theirs), { before: fresh("theirs") }),
+        },
         { name: "psql", seconds: await bench.timePeer(psql(["-f", "all.sql"], dir, bare), { before: fresh("bare") }) },
       ],
     });
@@ -29,7 +37,11 @@ export const build: Benchmark = {
     const again = await bench.time(command, clear);
     match(again.output, new RegExp(`${count * 3} unchanged`));
     const dbtAgain = await bench.timePeer(dbt(["build"], dir, theirs), clear);
-    bench.report({ job: "build again, nothing changed", ...again, peers: [{ name: "dbt", goal: 50, seconds: dbtAgain }] });
+    bench.report({
+      job: "build again, nothing changed",
+      ...again,
+      peers: [{ name: "dbt", goal: 50, seconds: dbtAgain }],
+    });
     bench.report({
       job: "build --force, replacing every relation",
       ...(await bench.time(bench.tsdbt(["build", "--force"], dir, ours.env), clear)),

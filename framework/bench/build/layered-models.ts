@@ -42,7 +42,8 @@ export function layeredProject(count: number): Record<string, string> {
   };
   for (const [index, model] of modelsOf(count).entries()) {
     const body = model.sql((name) => `{{ ref('${name}') }}`, "{{ to_dollars('a.cents') }}", "{{ var('minimum') }}");
-    files[`models/layer_${model.layer}/${model.name}.sql`] = `{{ config(materialized='${model.materialized}') }}\n${body}`;
+    files[`models/layer_${model.layer}/${model.name}.sql`] =
+      `{{ config(materialized='${model.materialized}') }}\n${body}`;
     const yaml = `models/properties_${Math.floor(index / MODELS_PER_YAML_FILE)}.yml`;
     files[yaml] = `${files[yaml] ?? "version: 2\nmodels:\n"}  - name: ${model.name}
     description: A generated model.

@@ -29,7 +29,11 @@ export const test: Benchmark = {
     await database.query(`create table wide as select id, ${values} from generate_series(1, ${rows}) as id`);
     await database.query("vacuum analyze wide");
     const counts = COLUMNS.flatMap((name) => [`${name} is null`, `${name} not in (0, 1, 2, 3, 4)`]);
-    const oneScan = psql(["-c", `select ${counts.map((fails) => `count(*) filter (where ${fails})`).join(", ")} from wide`], dir, database);
+    const oneScan = psql(
+      ["-c", `select ${counts.map((fails) => `count(*) filter (where ${fails})`).join(", ")} from wide`],
+      dir,
+      database,
+    );
     const clear = { before: () => removeTarget(dir) };
     const timing = await bench.time(bench.tsdbt(["test"], dir, database.env), clear);
     match(timing.output, /20 passed/);

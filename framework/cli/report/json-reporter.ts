@@ -124,7 +124,7 @@ export function createJsonReporter(screen: Screen, run: Run, shows: (level: Leve
         const { warn, skipped: skip } = tally.counts;
         const [error, total] = [tally.failures.length, tally.finished];
         const stats = { pass: total - warn - error - skip, warn, error, skip, noop: 0, total };
-        log("info", "StatsLine", tally.summary(), { stats });
+        log("info", "StatsLine", tally.summary(interrupted), { stats });
       }
       log("debug", "CommandCompleted", succeeded ? "Succeeded" : "Failed", { success: succeeded });
       screen.flush();

@@ -26,7 +26,7 @@ export class Tally {
     return Math.max(this.planned, this.finished);
   }
 
-  summary(): string {
+  summary(interrupted: boolean): string {
     const { success, pass, unchanged, withheld, warn, fail, error, skipped } = this.counts;
     const parts = {
       succeeded: success,
@@ -38,7 +38,7 @@ export class Tally {
       skipped,
     };
     const counts = Object.entries(parts).flatMap(([word, count]) => (count > 0 ? [`${count} ${word}`] : []));
-    return `Done in ${formatDuration(performance.now() - this.startedAtMs)}: ${counts.join(", ")}.`;
+    return `${interrupted ? "Stopped after" : "Done in"} ${formatDuration(performance.now() - this.startedAtMs)}: ${counts.join(", ")}.`;
   }
 }
 

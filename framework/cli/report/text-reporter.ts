@@ -49,7 +49,7 @@ export function createTextReporter(
       for (const failure of shows("error") ? tally.failures : []) {
         write(["", formatOutcome(failure, run, paint), ...formatEvidence(failure.outcome, run, paint)]);
       }
-      if (tally.finished > 0 && shows("info")) write(["", paint("bold", tally.summary())]);
+      if (tally.finished > 0 && shows("info")) write(["", paint("bold", tally.summary(interrupted))]);
       screen.flush();
       const blocks = errors.map((error) => formatError(error, "Error", run, paint).join("\n"));
       if (errors.length > 1) blocks.push(`Found ${errors.length} errors.`);
