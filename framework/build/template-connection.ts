@@ -56,14 +56,15 @@ export class TemplateConnection {
   constructor(session: Connection, guard: TemplateGuard = {}) {
     this.#session = session;
     this.connection = intercept(session, {
-      before: async (original) => {
+      before: async (original, parameters) => {
         this.#used = true;
         this.#changedSomething ||= /\bset_config\b/i.test(original);
         const { sql, needsNoTransaction: outside } = await withoutBoundaries(original);
         if (outside && guard.leaveTransaction) await guard.leaveTransaction();
         if (outside && session.transactionStatus !== "idle") await session.execute("commit");
         if (!outside && session.transactionStatus === "idle") await session.execute("begin");
-        return guard.prepare?.(sql) ?? sql;
+        // A query with parameters is our own look at the catalog.
+        return parameters === undefined ? (guard.prepare?.(sql) ?? sql) : sql;
       },
       after: (command) => {
         this.#changedSomething ||= command !== "SELECT" && command !== "SHOW";

@@ -21,8 +21,3 @@ export function quoteLiteral(text: string | null): string {
   const quoted = `'${text.replaceAll("'", "''")}'`;
   return text.includes("\\") ? `E${quoted.replaceAll("\\", "\\\\")}` : quoted;
 }
-
-/** What Postgres makes of a name that is written without quotes. */
-export function foldIdentifier(name: string): string {
-  return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-}

@@ -8,13 +8,18 @@ import type { NodeResult } from "../result.ts";
 
 export const RUN_RESULTS_FILE = "run_results.json";
 
-function relationNameOf({ node }: NodeResult): string | null {
+/** `run-operation` reports a macro, which is not a node. */
+type Reported = Omit<NodeResult, "node"> & {
+  readonly node: NodeResult["node"] | { readonly uniqueId: string; readonly resourceType: "macro" };
+};
+
+function relationNameOf({ node }: Reported): string | null {
   const isRelation = node.resourceType === "model" || node.resourceType === "snapshot" || node.resourceType === "seed";
   return isRelation ? `${quoteIdentifier(node.relation.database)}.${quoteRelation(node.relation)}` : null;
 }
 
 /** One result as dbt writes it. A withheld or unchanged node says so in its `code`. */
-export function resultEntry(result: NodeResult, { secrets }: Invocation): Dict {
+export function resultEntry(result: Reported, { secrets }: Invocation): Dict {
   const { node, outcome, finishedAt, compiledSql, rowsAffected, failures } = result;
   const message = secrets.redact(outcome.message);
   const started = new Date(finishedAt.getTime() - outcome.durationMs).toISOString();
@@ -46,7 +51,7 @@ export function resultEntry(result: NodeResult, { secrets }: Invocation): Dict {
 export function writeRunResults(
   project: Project,
   invocation: Invocation,
-  results: readonly NodeResult[],
+  results: readonly Reported[],
   args: Dict = {},
 ): void {
   const { flags, secrets } = invocation;

@@ -4,40 +4,48 @@ import { writeManifest } from "../../manifest/artifact/manifest-json.ts";
 import { loadProject } from "../../manifest/load-project.ts";
 import type { SqlNode } from "../../manifest/nodes.ts";
 import { CompiledFiles } from "../artifacts/compiled-files.ts";
+import { writeRunResults } from "../artifacts/run-results.ts";
+import { type NodeResult, resultOf, type Verdict, verdictOfError } from "../result.ts";
 import { type Choice, chooseNodes } from "./choose-nodes.ts";
 import { Preview } from "./preview.ts";
 
-export interface CompiledNode {
-  readonly node: SqlNode;
-  readonly sql: string;
+async function compileOne(preview: Preview, node: SqlNode): Promise<Verdict> {
+  if (node.resourceType === "seed") return { status: "success", message: "" };
+  try {
+    const { sql } = await preview.withScope("begin", (scope) => preview.renderer.compile(node, scope));
+    return { status: "success", message: "", compiledSql: sql };
+  } catch (error) {
+    if (error instanceof TsdbtError && error.code === "connection") throw error;
+    return verdictOfError(node, error);
+  }
 }
 
 /** Renders the chosen nodes and writes the artifacts. What a template writes without committing is rolled back. */
-export async function compileProject(invocation: Invocation, choice: Choice): Promise<CompiledNode[]> {
+export async function compileProject(invocation: Invocation, choice: Choice): Promise<NodeResult[]> {
   const project = await loadProject(invocation);
   const nodes = await chooseNodes(project, invocation, choice);
-  const preview = new Preview(project, invocation, new Set(nodes.map(({ uniqueId }) => uniqueId)));
-  const compiled: CompiledNode[] = [];
-  // A mistake in an ephemeral model or a macro is met by every node that uses it.
-  const errors = new Map<string, TsdbtError>();
+  const preview = await Preview.of(project, invocation, nodes);
+  const files = new CompiledFiles(project, invocation);
+  const results: NodeResult[] = [];
   try {
     for (const node of nodes) {
       invocation.signal.throwIfAborted();
-      if (node.resourceType === "seed") continue;
-      try {
-        const { sql } = await preview.withScope("begin", (scope) => preview.renderer.compile(node, scope));
-        compiled.push({ node, sql });
-      } catch (error) {
-        if (!(error instanceof TsdbtError) || error.code === "connection" || invocation.flags.failFast) throw error;
-        errors.set(JSON.stringify([error.message, error.location]), error);
-      }
+      const startedMs = performance.now();
+      const verdict = await compileOne(preview, node);
+      results.push(resultOf(node, verdict, performance.now() - startedMs));
+      if (verdict.compiledSql !== undefined && choice.inline === undefined) files.write(node, verdict.compiledSql);
+      if (verdict.error && invocation.flags.failFast) break;
     }
   } finally {
     await preview.close();
   }
-  const files = new CompiledFiles(project, invocation);
-  if (choice.inline === undefined) for (const { node, sql } of compiled) files.write(node, sql);
-  writeManifest(project, invocation, files.byId);
-  if (errors.size > 0) throw new ProjectErrors([...errors.values()]);
-  return compiled;
+  if (invocation.flags.writeJson !== false && choice.inline === undefined) {
+    writeManifest(project, invocation, files.byId);
+    writeRunResults(project, invocation, results, { select: choice.select, exclude: choice.exclude });
+  }
+  // A mistake in an ephemeral model or a macro is met by every node that uses it.
+  const errors = results.flatMap(({ outcome }) => outcome.error ?? []);
+  const distinct = new Map(errors.map((error) => [JSON.stringify([error.message, error.location]), error]));
+  if (distinct.size > 0) throw new ProjectErrors([...distinct.values()]);
+  return results;
 }

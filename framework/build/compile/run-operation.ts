@@ -2,11 +2,13 @@ import type { Connection } from "../../database/connection.ts";
 import { TsdbtError } from "../../errors/error.ts";
 import type { Outcome } from "../../events.ts";
 import type { Invocation } from "../../invocation.ts";
+import { writeManifest } from "../../manifest/artifact/manifest-json.ts";
 import { loadProject } from "../../manifest/load-project.ts";
 import { isDict } from "../../manifest/plain-data.ts";
 import type { Dict } from "../../manifest/project.ts";
 import { parseYaml } from "../../manifest/yaml.ts";
 import { macrosOf } from "../../template/macros/registry.ts";
+import { writeRunResults } from "../artifacts/run-results.ts";
 import { Preview } from "./preview.ts";
 
 function parseArguments(text: string): Dict {
@@ -32,7 +34,7 @@ export async function runOperation(invocation: Invocation, macroName: string, ar
   const project = await loadProject(invocation);
   const definition = macrosOf(project).findOperation(macroName);
   const task = { id: definition?.uniqueId ?? `macro.dbt.${macroName}`, name: macroName, label: "operation" };
-  const preview = new Preview(project, invocation);
+  const preview = await Preview.of(project, invocation);
   const startedMs = performance.now();
   let outcome: Omit<Outcome, "durationMs"> = { status: "success", message: "OK" };
   try {
@@ -48,5 +50,14 @@ export async function runOperation(invocation: Invocation, macroName: string, ar
   } finally {
     await preview.close();
   }
-  invocation.emit({ kind: "finished", task, outcome: { ...outcome, durationMs: performance.now() - startedMs } });
+  const timed = { ...outcome, durationMs: performance.now() - startedMs };
+  invocation.emit({ kind: "finished", task, outcome: timed });
+  if (invocation.flags.writeJson === false) return;
+  writeManifest(project, invocation);
+  const result = {
+    node: { uniqueId: task.id, resourceType: "macro" } as const,
+    outcome: timed,
+    finishedAt: new Date(),
+  };
+  writeRunResults(project, invocation, [result], { macro: macroName });
 }

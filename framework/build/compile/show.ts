@@ -6,6 +6,7 @@ import { loadProject } from "../../manifest/load-project.ts";
 import type { SqlNode } from "../../manifest/nodes.ts";
 import { Relation } from "../../template/objects/relation.ts";
 import type { RenderScope } from "../../template/renderer.ts";
+import { verdictOfError } from "../result.ts";
 import { runStatements, sql, type Statement } from "../statement.ts";
 import { type Choice, chooseNodes } from "./choose-nodes.ts";
 import { Preview } from "./preview.ts";
@@ -71,10 +72,12 @@ export async function* showNodes(invocation: Invocation, options: ShowOptions): 
   }
   const project = await loadProject(invocation);
   const nodes = await chooseNodes(project, invocation, { ...options, indirectSelection: "empty" });
-  const preview = new Preview(project, invocation, new Set(nodes.map(({ uniqueId }) => uniqueId)));
+  const preview = await Preview.of(project, invocation, nodes);
   try {
     for (const node of nodes) {
-      const sample = await preview.withScope(READ_ONLY, (scope) => sampleOf(node, preview, scope, options));
+      const sample = await preview
+        .withScope(READ_ONLY, (scope) => sampleOf(node, preview, scope, options))
+        .catch((error: unknown) => Promise.reject(verdictOfError(node, error).error ?? error));
       yield { node, sample };
     }
   } finally {

@@ -20,10 +20,11 @@ export async function runHooks(
 }
 
 const COMMENT_OR_STRING = /--[^\n]*|\/\*[^]*?\*\/|"(?:[^"]|"")*"|'(?:[^']|'')*'|(\$\w*\$)[^]*?\1/g;
+const TAKES_AWAY = /^\s*(?:drop|alter(?=[^]*\b(?:rename\s+to|set\s+schema)\b))\s+(?:table|view|materialized)\b/i;
 
 /**
  * Whether a post-hook only works once the table has its final name: it spells that name out,
- * or puts the draft's name in a string, where it would outlive the draft.
+ * puts the draft's name in a string, where it would outlive the draft, or drops, renames or moves the table.
  */
 export function needsFinalName(sql: string, target: RelationName, draft: RelationName): boolean {
   let keepsDraftName = false;
@@ -31,10 +32,15 @@ export function needsFinalName(sql: string, target: RelationName, draft: Relatio
     keepsDraftName ||= /^['$]/.test(text) && text.includes(draft.identifier);
     return /^[-/]/.test(text) ? " " : text;
   });
+  const takesDraftAway = code
+    .split(";")
+    .some((statement) => statement.includes(draft.identifier) && TAKES_AWAY.test(statement));
   const name = target.identifier.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   // The draft's own quoted name may hold the table's as its schema or database.
   const others = code.replaceAll(/(?:"(?:[^"]|"")*"\.){1,2}"(?:[^"]|"")*"/g, (relation) =>
     relation.includes(draft.identifier) ? " " : relation,
   );
-  return keepsDraftName || new RegExp(`(?<![\\p{L}\\p{N}_])${name}(?![\\p{L}\\p{N}_])`, "iu").test(others);
+  return (
+    keepsDraftName || takesDraftAway || new RegExp(`(?<![\\p{L}\\p{N}_])${name}(?![\\p{L}\\p{N}_])`, "iu").test(others)
+  );
 }

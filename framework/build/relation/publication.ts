@@ -132,10 +132,19 @@ export class Publication {
     if (counts) this.#witness.sawOwnRows(fingerprintOf(results.at(-1)));
   }
 
+  /** A post-hook may have dropped or renamed it. */
+  async #isStillThere(): Promise<boolean> {
+    const found = await this.#job.connection.query("select where to_regclass($1) is not null", [
+      quoteRelation(this.#place),
+    ]);
+    return found.rows.length > 0;
+  }
+
   async #tune(): Promise<void> {
     const { connection, node } = this.#job;
     const { kind, leftAlone, changedNothing } = this.#written;
     if (kind === "view" || leftAlone) return this.#countOwnRows([]);
+    if (this.#published && !(await this.#isStillThere())) return;
     const lateHookIndexes = node.config["post-hook"].some(
       (hook) => !hook.transaction && /\busing\s+gist\b/i.test(hook.sql),
     );

@@ -31,7 +31,7 @@ function judge({ node }: CompiledTest, result: Result<TextRow> | undefined, invo
   const message = (verb: string, condition: string): string =>
     `Got ${failures} result${failures === 1 ? "" : "s"}, configured to ${verb} if ${condition}`;
   if (severity === "error" && fails === "t") return { status: "fail", message: message("fail", error_if), failures };
-  if (warns !== "t") return { ...PASSED, failures };
+  if (warns !== "t") return PASSED;
   if (invocation.flags.warnError) return { status: "fail", message: message("fail", warn_if), failures };
   return { status: "warn", message: message("warn", warn_if), failures };
 }

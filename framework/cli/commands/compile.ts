@@ -8,11 +8,11 @@ export const compile: CommandDefinition<PreviewOptions> = {
   printsData: true,
   async run({ invocation, options, print }) {
     const { compileProject } = await import("../../build/compile/compile-project.ts");
-    const compiled = await compileProject(invocation, options);
+    const compiled = (await compileProject(invocation, options)).filter((each) => each.compiledSql !== undefined);
     const isInline = options.inline !== undefined;
     // As in dbt, only the nodes that were asked for by name are printed.
     const named = new Set(options.select?.flatMap((selector) => selector.split(/[^\w.-]+/)));
-    for (const { node, sql } of compiled.filter((each) => isInline || named.has(each.node.name))) {
+    for (const { node, compiledSql: sql = "" } of compiled.filter((each) => isInline || named.has(each.node.name))) {
       const json = JSON.stringify({ node: isInline ? undefined : node.name, compiled: sql }, null, 2);
       if (!isInline) invocation.emit({ kind: "log", level: "info", message: `Compiled node '${node.name}' is:` });
       print(options.output === "json" ? json : sql, {

@@ -1,4 +1,4 @@
-import { foldIdentifier } from "../../database/quote.ts";
+import { storedRelation } from "../../database/stored-name.ts";
 import type { NodeRelation } from "../nodes.ts";
 import type { ProjectSettings } from "../project.ts";
 
@@ -16,7 +16,5 @@ export function defaultAlias(name: string, version: string | number | undefined)
 export function foldRelation(relation: NodeRelation): NodeRelation {
   const { quoting } = relation;
   if (quoting.schema && quoting.identifier) return relation;
-  const fold = (part: "schema" | "identifier"): string =>
-    quoting[part] ? relation[part] : foldIdentifier(relation[part]);
-  return { ...relation, schema: fold("schema"), identifier: fold("identifier") };
+  return { ...relation, ...storedRelation(relation) };
 }

@@ -1,5 +1,5 @@
 import { relationKindOf } from "../../database/publish/relation-kind.ts";
-import { foldIdentifier } from "../../database/quote.ts";
+import { foldName } from "../../database/stored-name.ts";
 import type { Session } from "../context/context.ts";
 import { Column } from "../objects/column.ts";
 import { EVERY_PART, Relation } from "../objects/relation.ts";
@@ -13,12 +13,17 @@ export function draftKey(schema: string | null, identifier: string | null): stri
 }
 
 /** The schema and name that the catalog holds for a relation: its draft's, and folded where they print unquoted. */
-function storedName(session: Session, { fields }: Relation): [string | null, string | null] {
-  const { schema, identifier, quoting } = fields;
-  const fold = (name: string | null, isQuoted: boolean): string | null =>
-    isQuoted || name === null ? name : foldIdentifier(name);
-  const draft = fields.draft ?? session.drafts.get(draftKey(schema, identifier));
-  return [fold(schema, quoting.schema), draft ?? fold(identifier, quoting.identifier)];
+async function locate(
+  session: Session,
+  { fields }: Relation,
+): Promise<{ schema: string | null; identifier: string | null; isDraft: boolean }> {
+  const fold = (part: "schema" | "identifier"): string | null =>
+    fields.quoting[part] || fields[part] === null ? fields[part] : foldName(fields[part]);
+  const schema = fold("schema");
+  const draft = fields.draft ?? session.drafts.get(draftKey(fields.schema, fields.identifier));
+  // An earlier statement of the same hook may have made the draft take its final name.
+  const isDraft = draft !== undefined && (await relationsLike(session, schema, draft)).length > 0;
+  return { schema, identifier: isDraft ? draft : fold("identifier"), isDraft };
 }
 
 const RELATIONS = `pg_class c join pg_namespace n on n.oid = c.relnamespace`;
@@ -65,7 +70,7 @@ export async function listRelations(session: Session, database: string | null, s
 
 /** The relation with its type, or None if it does not exist. */
 export async function findRelation(session: Session, wanted: Relation): Promise<Relation | null> {
-  const [schema, identifier] = storedName(session, wanted);
+  const { schema, identifier, isDraft } = await locate(session, wanted);
   if (identifier === null) return null;
   const rows = await relationsLike(session, schema, identifier);
   // Postgres cuts a long name, so the stored one may be a prefix.
@@ -77,13 +82,13 @@ export async function findRelation(session: Session, wanted: Relation): Promise<
     );
   }
   if (row === undefined) return null;
-  const { database, identifier: finalName, schema: finalSchema } = wanted.fields;
-  const isDraft = wanted.fields.draft !== undefined || session.drafts.has(draftKey(finalSchema, finalName));
+  const { database, identifier: finalName } = wanted.fields;
   const names = isDraft ? { identifier: finalName, draft: identifier } : { identifier };
   return new Relation({ database, schema, ...names, type: typeOf(row), quoting: EVERY_PART });
 }
 
 export async function columnsOf(session: Session, relation: Relation): Promise<Column[]> {
+  const { schema, identifier } = await locate(session, relation);
   const connection = await session.connect();
   const { rows } = await connection.query<{ name: string; type: string }>(
     `select a.attname as name,
@@ -94,7 +99,7 @@ export async function columnsOf(session: Session, relation: Relation): Promise<C
      where ${IS_READABLE_KIND} and c.relname = $2::text::name
        and (n.nspname = $1::text::name or ($1::text is null and pg_table_is_visible(c.oid)))
      order by a.attnum`,
-    storedName(session, relation),
+    [schema, identifier],
   );
   return rows.map(({ name, type }) => Column.ofType(name, type));
 }
