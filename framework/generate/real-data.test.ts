@@ -61,8 +61,9 @@ for (const kind of ["server", "native", "pglite"]) {
       await run(["build", "--select", "staging+"]);
       await run(["test"]);
       const { stdout } = await run(["show", "--quiet", "--output", "json", "--inline", FACTS]);
+      // One rack, by the airport, lies outside every area.
       expect(JSON.parse(stdout).show).toEqual([
-        { incidents: "1000 47617.992930343", racks: "5164 8675", areas: "77 3003 52641", mart: "77 5164" },
+        { incidents: "1000 47617.992930343", racks: "5164 8675", areas: "77 3003 52641", mart: "77 5163" },
       ]);
 
       project.write(
