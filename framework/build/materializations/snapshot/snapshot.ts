@@ -1,19 +1,19 @@
 import { quoteRelation } from "../../../database/quote.ts";
-import { storedName } from "../../../database/stored-name.ts";
+
 import type { SnapshotNode } from "../../../manifest/nodes.ts";
 import { sql } from "../../statement.ts";
 import { describeChanges, widenedColumns } from "../columns/column-changes.ts";
 import { reshape } from "../columns/reshape.ts";
-import { columnNamed, columnsFrom, missingFrom, selectColumns, type TableColumn } from "../columns/table-columns.ts";
+import { columnsFrom, missingFrom, selectColumns, type TableColumn } from "../columns/table-columns.ts";
 import type { Job, Materialization, Written } from "../materialization.ts";
 import { headerOf, refusal, tagOf, writesAmong } from "../steps.ts";
 import { planTable } from "../table.ts";
-import { type KeyPart, keyPartsFrom, selectNullParts, withHashJoins } from "../unique-key.ts";
+import { type KeyPart, withHashJoins } from "../unique-key.ts";
+import { checkHistory, checkKey, checkTypes } from "./checks.ts";
 import { metaColumnsOf } from "./meta-columns.ts";
 import { snapshotTime, strategyOf, versionId } from "./strategy.ts";
 import {
   CHANGES,
-  missingOwnColumns,
   planChanges,
   planDeletions,
   planVersions,
@@ -21,40 +21,6 @@ import {
   SOURCE,
   type Versioning,
 } from "./versions.ts";
-
-const SHOWN_KEYS = 10;
-
-/** Refuses a source that has two rows with one key, since nothing says which is the next version. */
-async function checkKey(job: Job, expressions: readonly string[]): Promise<KeyPart[]> {
-  const parts = expressions.join(", ");
-  const [nulls, repeated] = await job.run(
-    selectNullParts(expressions, SOURCE),
-    `select count(*) over (), count(*), ${parts} from ${SOURCE} group by ${parts} having count(*) > 1 order by 2 desc limit ${SHOWN_KEYS}`,
-  );
-  const rows = repeated?.rows ?? [];
-  if (rows.length === 0) return keyPartsFrom(expressions, nulls);
-  const total = rows[0]?.[0];
-  throw refusal(
-    job,
-    "data",
-    `The snapshot '${job.node.name}' has ${total} duplicate ${total === "1" ? "key" : "keys"}.`,
-    {
-      details: rows.map(
-        ([, count, ...values]) =>
-          `${expressions.map((part, index) => `${part} = ${values[index]}`).join(", ")}: ${count} rows`,
-      ),
-      hint: "Make the query give one row for each unique_key, or add columns to the key. The history is unchanged.",
-    },
-  );
-}
-
-function checkHistory(job: Job, versioning: Versioning, history: readonly TableColumn[]): void {
-  const missing = missingOwnColumns(versioning, (column) => columnNamed(history, storedName(column)) !== undefined);
-  if (missing.length === 0) return;
-  throw refusal(job, "data", `${quoteRelation(job.target)} lacks the snapshot columns ${missing.join(", ")}.`, {
-    hint: "If it holds this snapshot's history, add or rename those columns, or set snapshot_meta_column_names. Otherwise give the snapshot another name.",
-  });
-}
 
 async function continueHistory(
   job: Job,
@@ -64,6 +30,7 @@ async function continueHistory(
 ): Promise<Written> {
   checkHistory(job, versioning, history);
   const { columns, meta, strategy } = versioning;
+  await checkTypes(job, columns, history);
   const changes = { widened: widenedColumns(history, columns), added: missingFrom(history, columns) };
   const place = await reshape(job, "target", history, changes);
   const table = quoteRelation(job[place]);
