@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync, type Dirent } from "node:fs";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import ignore from "ignore";
 import { projectError } from "./problems.ts";
 
@@ -20,6 +20,12 @@ export function readText(dir: string, file: string): string {
 
 function notUtf8(file: string): Error {
   return projectError("This file is not UTF-8 text.", { file }, "Save it with the encoding UTF-8.");
+}
+
+/** Whether `path` is `dir` or lies under it. */
+export function isInside(dir: string, path: string): boolean {
+  const steps = relative(dir, path);
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
 }
 
 /** A file under one of a package's search paths. */

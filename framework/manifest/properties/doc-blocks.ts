@@ -4,7 +4,8 @@ import { renderValue } from "../../template/parse/render-value.ts";
 import { readText } from "../files.ts";
 import { projectError } from "../problems.ts";
 import type { Dict } from "../project.ts";
-import { allSearchPaths, type Workspace } from "../settings/workspace.ts";
+import { allSearchPaths } from "../settings/project-file.ts";
+import type { Workspace } from "../settings/workspace.ts";
 
 interface DocBlock extends Dict {
   readonly name: string;
@@ -22,7 +23,7 @@ export interface DocBlocks {
 export function readDocBlocks({ packages, root, problems, invocation }: Workspace): DocBlocks {
   const entries: Record<string, DocBlock> = {};
   for (const pkg of packages) {
-    for (const { extension, path, originalFilePath } of pkg.find(pkg.spec["docs-paths"] ?? allSearchPaths(pkg))) {
+    for (const { extension, path, originalFilePath } of pkg.find(pkg.spec["docs-paths"] ?? allSearchPaths(pkg.spec))) {
       if (extension !== ".md") continue;
       const file = pkg.file.prefix + originalFilePath;
       const blocks = problems.attempt(() =>

@@ -6,7 +6,8 @@ import { readText, type FoundFile } from "../files.ts";
 import { isDict } from "../plain-data.ts";
 import { projectError, type Severity } from "../problems.ts";
 import { isHookKey, mayHoldJinja, renderYaml, type YamlScope } from "../render-yaml.ts";
-import { allSearchPaths, type PackageSource, type Workspace } from "../settings/workspace.ts";
+import { allSearchPaths } from "../settings/project-file.ts";
+import type { PackageSource, Workspace } from "../settings/workspace.ts";
 import { parseYaml, within, type Located } from "../yaml.ts";
 import type { DocBlocks } from "./doc-blocks.ts";
 import { ENTRY_SHAPES, type Section, type Spec } from "./shapes.ts";
@@ -80,7 +81,7 @@ function readPropertyFiles(workspace: Workspace, pkg: PackageSource, docs: DocBl
     files.push({ value: { sources: pkg.spec.sources }, locate: pkg.file.locate, origin, hasJinja: true });
   }
   const seen = new Set<string>(["dbt_project.yml", "manifest.yml"]);
-  for (const file of pkg.find(allSearchPaths(pkg))) {
+  for (const file of pkg.find(allSearchPaths(pkg.spec))) {
     if (![".yml", ".yaml"].includes(file.extension) || seen.has(file.originalFilePath)) continue;
     seen.add(file.originalFilePath);
     problems.attempt(() => {

@@ -146,3 +146,9 @@ export function readFolderSpec(file: ProjectFile, scope: YamlScope, problems: Pr
   const wanted = Object.entries(file.value).filter(([key]) => /^(name|profile|clean-targets|.*-paths?)$/.test(key));
   return readProjectSpec({ ...file, value: Object.fromEntries(wanted), strictness: "ignore" }, scope, problems);
 }
+
+/** The folders that may hold property files and doc blocks. */
+export function allSearchPaths(spec: ProjectSpec): string[] {
+  const kinds = ["model", "seed", "snapshot", "analysis", "macro", "test", "function"] as const;
+  return kinds.flatMap((kind) => spec[`${kind}-paths`]);
+}

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { LOCAL_DATABASE, type ServerSettings, type Target } from "../../database/target.ts";
 import { TsdbtError } from "../../errors/error.ts";
 import { didYouMean } from "../../errors/suggest.ts";
 import type { Invocation } from "../../invocation.ts";
 import { checkShape } from "../check-shape.ts";
-import { readText } from "../files.ts";
+import { isInside, readText } from "../files.ts";
 import { isDict } from "../plain-data.ts";
 import { projectError, type Problems } from "../problems.ts";
 import type { Dict } from "../project.ts";
@@ -133,8 +133,7 @@ function findProfiles({ flags, env, projectDir }: Invocation): string | undefine
       hint: "Check --profiles-dir and DBT_PROFILES_DIR.",
     });
   }
-  const shown = relative(projectDir, path);
-  return shown.startsWith("..") || isAbsolute(shown) ? path : shown;
+  return isInside(projectDir, path) ? relative(projectDir, path) : path;
 }
 
 function readTargetSpec(choices: Choices, name: string, scope: YamlScope, problems: Problems): TargetSpec {

@@ -1,11 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import satisfies from "semver/functions/satisfies.js";
 import type { Invocation } from "../../invocation.ts";
-import { DBT_VERSION } from "../dbt-version.ts";
+import { DBT_VERSION, meetsVersions } from "../dbt-version.ts";
 import { fileFinder, readText, type FoundFile } from "../files.ts";
 import { readDeclaredPackages } from "../packages/declared.ts";
-import { listOf } from "../plain-data.ts";
 import { projectError, type Problems } from "../problems.ts";
 import type { MacroFile, ProjectSettings } from "../project.ts";
 import type { YamlScope } from "../render-yaml.ts";
@@ -103,12 +101,6 @@ function readInstalled(project: PackageSource, scope: YamlScope, root: Root): Pa
   });
 }
 
-/** Whether `version` meets all of dbt's comparisons, such as `[">=1.0.0", "<2.0.0"]`. */
-export function meetsVersions(version: string, comparisons: string | readonly string[] | null | undefined): boolean {
-  const range = listOf(comparisons).join(" ").replaceAll(",", " ");
-  return satisfies(version, range, { includePrerelease: true, loose: true });
-}
-
 function checkRequiredVersion({ spec, file }: PackageSource, problems: Problems): void {
   if (meetsVersions(DBT_VERSION, spec["require-dbt-version"])) return;
   const message = `This project asks for another version of dbt than ${DBT_VERSION}, which tsdbt follows.`;
@@ -126,8 +118,3 @@ function readMacroFiles(pkg: PackageSource, rootDir: string, problems: Problems)
     });
 }
 
-/** The folders that may hold property files and doc blocks. */
-export function allSearchPaths({ spec }: Pick<PackageSource, "spec">): string[] {
-  const kinds = ["model", "seed", "snapshot", "analysis", "macro", "test", "function"] as const;
-  return kinds.flatMap((kind) => spec[`${kind}-paths`]);
-}
