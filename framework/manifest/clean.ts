@@ -16,12 +16,15 @@ export function cleanProject(invocation: Invocation): string[] {
   const paths = (spec["clean-targets"] ?? [targetDirOf(spec, invocation)]).map((target, index) => {
     const given = resolve(file.dir, target);
     // A link is removed without being followed, but links above it are.
-    const path = existsSync(dirname(given)) ? join(realpathSync(dirname(given)), basename(given)) : resolve(root, target);
+    const path = existsSync(dirname(given))
+      ? join(realpathSync(dirname(given)), basename(given))
+      : resolve(root, target);
     const refuse = (reason: string, hint?: string): void =>
       problems.error(`'${target}' will not be deleted: ${reason}.`, file.locate(["clean-targets", index]), hint);
     if (!isInside(root, path)) refuse("it is outside the project");
     else if (kept.some((source) => isInside(path, source))) refuse("it holds the project's own files");
-    else if (databaseDirs.some((dir) => isInside(path, dir) || isInside(dir, path))) refuse("it holds the local database", "Use `tsdbt db reset`.");
+    else if (databaseDirs.some((dir) => isInside(path, dir) || isInside(dir, path)))
+      refuse("it holds the local database", "Use `tsdbt db reset`.");
     return path;
   });
   problems.throwIfAny();

@@ -9,4 +9,3 @@ export function meetsVersions(version: string, comparisons: string | readonly st
   const range = listOf(comparisons).join(" ").replaceAll(",", " ");
   return satisfies(version, range, { includePrerelease: true, loose: true });
 }
-

@@ -1,9 +1,11 @@
 // Every export of this file is a command.
 
 export * from "./build.ts";
+export * from "./clean.ts";
 export * from "./compile.ts";
 export * from "./db.ts";
 export * from "./debug.ts";
+export * from "./deps.ts";
 export * from "./extract.ts";
 export * from "./generate-staging.ts";
 export * from "./init.ts";

@@ -12,13 +12,20 @@ import type { PackageSpec, Requirement } from "./requirement.ts";
 type GitRequirement = Requirement<Extract<PackageSpec, { git: string }>>;
 
 /** Checks out the one revision that `requirements`, all for the same repository, ask for. */
-export async function fetchFromGit(fetching: Fetching, requirements: readonly [GitRequirement, ...GitRequirement[]]): Promise<Fetched> {
+export async function fetchFromGit(
+  fetching: Fetching,
+  requirements: readonly [GitRequirement, ...GitRequirement[]],
+): Promise<Fetched> {
   const { invocation, problems } = fetching;
   const [{ spec, written, location }] = requirements;
   const shownUrl = String(written.git);
   const [revision = "HEAD", other] = distinct(requirements.flatMap((each) => each.spec.revision ?? []));
   if (other !== undefined) {
-    throw projectError(`${shownUrl} is asked for at both ${revision} and ${other}.`, location, "Make the revisions agree.");
+    throw projectError(
+      `${shownUrl} is asked for at both ${revision} and ${other}.`,
+      location,
+      "Make the revisions agree.",
+    );
   }
   if (revision.startsWith("-")) throw projectError(`'${revision}' is not a revision.`, location);
   if (["HEAD", "main", "master"].includes(revision) && spec["warn-unpinned"] !== false) {
@@ -30,7 +37,11 @@ export async function fetchFromGit(fetching: Fetching, requirements: readonly [G
   const git = async (failure: string, ...args: string[]): Promise<string> => {
     const env = { ...invocation.env, GIT_TERMINAL_PROMPT: "0" };
     try {
-      const { stdout } = await promisify(execFile)("git", args, { cwd: invocation.projectDir, env, signal: invocation.signal });
+      const { stdout } = await promisify(execFile)("git", args, {
+        cwd: invocation.projectDir,
+        env,
+        signal: invocation.signal,
+      });
       return stdout.trim();
     } catch (error) {
       invocation.signal.throwIfAborted();
@@ -40,13 +51,23 @@ export async function fetchFromGit(fetching: Fetching, requirements: readonly [G
     }
   };
   await git(`Cannot clone ${shownUrl}.`, "clone", "--quiet", "--no-checkout", "--", spec.git, clone);
-  await git(`${shownUrl} has no revision '${revision}'.`, "-C", clone, "checkout", "--quiet", "--force", revision, "--");
+  await git(
+    `${shownUrl} has no revision '${revision}'.`,
+    "-C",
+    clone,
+    "checkout",
+    "--quiet",
+    "--force",
+    revision,
+    "--",
+  );
   const commit = await git(`Cannot read the commit of ${shownUrl}.`, "-C", clone, "rev-parse", "HEAD");
   // Its config holds the URL, and so any token.
   rmSync(join(clone, ".git"), { recursive: true });
 
   const dir = resolve(clone, spec.subdirectory ?? ".");
-  if (!isInside(clone, dir) || !existsSync(dir)) throw projectError(`${shownUrl} has no folder '${spec.subdirectory}'.`, location);
+  if (!isInside(clone, dir) || !existsSync(dir))
+    throw projectError(`${shownUrl} has no folder '${spec.subdirectory}'.`, location);
   const pin = { git: shownUrl, revision: commit, ...(spec.subdirectory ? { subdirectory: spec.subdirectory } : {}) };
   return { dir, pin, description: `${shownUrl} at ${commit.slice(0, 10)}` };
 }

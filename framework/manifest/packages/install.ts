@@ -34,20 +34,32 @@ export async function installPackages(invocation: Invocation, options: InstallOp
 
   const installDir = resolve(file.dir, spec["packages-install-path"]);
   if (isInside(installDir, file.dir)) {
-    throw projectError("Packages need a folder of their own, apart from the project.", file.locate(["packages-install-path"]));
+    throw projectError(
+      "Packages need a folder of their own, apart from the project.",
+      file.locate(["packages-install-path"]),
+    );
   }
   const stagingDir = join(installDir, STAGING_PREFIX + invocation.id);
   mkdirSync(stagingDir, { recursive: true });
   const http = createHttp(invocation);
   try {
-    const packages = await resolvePackages({ invocation, problems, http, stagingDir }, wanted, scope, locked === undefined);
+    const packages = await resolvePackages(
+      { invocation, problems, http, stagingDir },
+      wanted,
+      scope,
+      locked === undefined,
+    );
     checkNames(packages, spec.name);
     if (options.lock !== true) {
       moveIntoPlace(packages, realpathSync(installDir), stagingDir);
       for (const { name, description } of packages) log(`Installed ${name} from ${description}`);
     }
     if (locked === undefined) {
-      writeLockFile(file.dir, requirements, packages.map(({ pin, name }) => ({ ...pin, name })));
+      writeLockFile(
+        file.dir,
+        requirements,
+        packages.map(({ pin, name }) => ({ ...pin, name })),
+      );
       log(`Wrote ${LOCK_FILE}`);
     }
   } finally {
@@ -61,7 +73,11 @@ function checkNames(packages: readonly ResolvedPackage[], projectName: string): 
   for (const { name, description, requirement } of packages) {
     const other = taken.get(name);
     if (other !== undefined) {
-      throw projectError(`${description} and ${other} are both named '${name}'.`, requirement.location, "Keep one of them.");
+      throw projectError(
+        `${description} and ${other} are both named '${name}'.`,
+        requirement.location,
+        "Keep one of them.",
+      );
     }
     taken.set(name, description);
   }
@@ -79,7 +95,11 @@ function moveIntoPlace(packages: readonly ResolvedPackage[], installDir: string,
   for (const { name, dir, requirement } of packages) {
     const path = join(installDir, name);
     if (existsSync(path) && !stale.includes(name) && path !== dir && readdirSync(path).length > 0) {
-      throw projectError(`${path} is in the way, and is not an installed package.`, requirement.location, "Move or delete it.");
+      throw projectError(
+        `${path} is in the way, and is not an installed package.`,
+        requirement.location,
+        "Move or delete it.",
+      );
     }
   }
   for (const name of stale) renameSync(join(installDir, name), join(stagingDir, `old-${name}`));

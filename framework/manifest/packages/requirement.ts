@@ -11,7 +11,9 @@ import { renderYaml, type YamlScope } from "../render-yaml.ts";
 import { within, type Located } from "../yaml.ts";
 
 // YAML reads a tag such as 1.0 or 2 as a number.
-const version = z.union([z.string(), z.number(), z.instanceof(Float)], { error: "must be text" }).transform((value) => toText(fromPlain(value)));
+const version = z
+  .union([z.string(), z.number(), z.instanceof(Float)], { error: "must be text" })
+  .transform((value) => toText(fromPlain(value)));
 const common = { name: z.string().nullish(), unrendered: dictShape.optional() };
 
 const SHAPES = {
@@ -44,10 +46,17 @@ export interface Requirement<Spec extends PackageSpec = PackageSpec> {
   readonly from: string;
 }
 
-export function readRequirements(list: Located<readonly unknown[]>, from: string, scope: YamlScope, problems: Problems): Requirement[] {
+export function readRequirements(
+  list: Located<readonly unknown[]>,
+  from: string,
+  scope: YamlScope,
+  problems: Problems,
+): Requirement[] {
   return list.value.flatMap((written, index) => {
     const locate = within(list.locate, index);
-    const kind = isDict(written) ? (["local", "git", "package", "tarball"] as const).find((key) => key in written) : undefined;
+    const kind = isDict(written)
+      ? (["local", "git", "package", "tarball"] as const).find((key) => key in written)
+      : undefined;
     if (kind === undefined || !isDict(written)) {
       if (isDict(written) && "private" in written) {
         problems.error("'private' packages are not supported.", locate([]), "Use `git:` with a token from env_var().");

@@ -32,7 +32,11 @@ function identityOf(requirement: Requirement, rootDir: string): string {
   return "tarball" in spec ? `tarball ${spec.tarball}` : `local ${localDir(requirement, rootDir)}`;
 }
 
-async function fetchPackage(fetching: Fetching, requirement: Requirement, group: readonly Requirement[]): Promise<Fetched> {
+async function fetchPackage(
+  fetching: Fetching,
+  requirement: Requirement,
+  group: readonly Requirement[],
+): Promise<Fetched> {
   const { spec, written, location } = requirement;
   if ("git" in spec) return fetchFromGit(fetching, group as Parameters<typeof fetchFromGit>[1]);
   if ("package" in spec) return fetchFromHub(fetching, group as Parameters<typeof fetchFromHub>[1]);
@@ -47,7 +51,12 @@ async function fetchPackage(fetching: Fetching, requirement: Requirement, group:
 }
 
 /** Fetches `wanted` and, if `isTransitive`, whatever those need in turn, until the versions agree. */
-export async function resolvePackages(fetching: Fetching, wanted: readonly Requirement[], scope: YamlScope, isTransitive: boolean): Promise<ResolvedPackage[]> {
+export async function resolvePackages(
+  fetching: Fetching,
+  wanted: readonly Requirement[],
+  scope: YamlScope,
+  isTransitive: boolean,
+): Promise<ResolvedPackage[]> {
   const { problems, invocation } = fetching;
   const known = new Map<string, ResolvedPackage & { readonly needs: readonly Requirement[] }>();
   let requirements = wanted;
@@ -76,8 +85,13 @@ export async function resolvePackages(fetching: Fetching, wanted: readonly Requi
       packages.push(found);
     }
     const next = [...wanted, ...packages.flatMap(({ needs }) => needs)];
-    if (next.length === requirements.length && next.every((each, index) => each === requirements[index])) return packages;
+    if (next.length === requirements.length && next.every((each, index) => each === requirements[index]))
+      return packages;
     requirements = next;
   }
-  throw projectError("The packages' demands on each other's versions never settle.", wanted[0]?.location, "Pin their versions.");
+  throw projectError(
+    "The packages' demands on each other's versions never settle.",
+    wanted[0]?.location,
+    "Pin their versions.",
+  );
 }

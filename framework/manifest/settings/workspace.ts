@@ -117,4 +117,3 @@ function readMacroFiles(pkg: PackageSource, rootDir: string, problems: Problems)
       return source === undefined ? [] : [{ packageName: pkg.name, originalFilePath, file, source }];
     });
 }
-
