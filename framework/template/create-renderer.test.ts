@@ -9,7 +9,8 @@ async function succeed(project: TestProject, ...args: string[]) {
 test("ephemeral models are inlined once each, and their errors point into them", async () => {
   const project = await createProject({
     "models/base.sql": "{{ config(materialized='ephemeral') }}\nselect 1 as n",
-    "models/twice.sql": "{{ config(materialized='ephemeral') }} with x as (select * from {{ ref('base') }}) select n * 2 as m from x",
+    "models/twice.sql":
+      "{{ config(materialized='ephemeral') }} with x as (select * from {{ ref('base') }}) select n * 2 as m from x",
     "models/total.sql": "select n + m as sum from {{ ref('twice') }}, {{ ref('base') }}",
   });
   await succeed(project, "run");
@@ -35,7 +36,9 @@ test.each([
   ["{% do adapter.drop_relation(this.incorporate(type='table')) %}", []],
   ["alter table {{ this }} rename to kept", ["kept"]],
 ])("a post-hook can take its own table away: %s", async (hook, left) => {
-  const project = await createProject({ "models/gone.sql": `{{ config(materialized='table', post_hook="${hook}") }} select 1 as n` });
+  const project = await createProject({
+    "models/gone.sql": `{{ config(materialized='table', post_hook="${hook}") }} select 1 as n`,
+  });
   await project.query("create table gone (old int)");
   await succeed(project, "run");
   const tables = await project.query("select tablename from pg_tables where schemaname = 'public'");
@@ -79,7 +82,10 @@ const UPSERT = `{% materialization upsert, adapter='postgres' %}
 {% endmaterialization %}`;
 
 test.each(["merge", "delete+insert"])("a project's own materialization builds with dbt's helpers: %s", async (how) => {
-  const model = (rows: string, grants: string) => `{{ config(materialized='upsert', how='${how}', grants={'select': ${grants}},
+  const model = (
+    rows: string,
+    grants: string,
+  ) => `{{ config(materialized='upsert', how='${how}', grants={'select': ${grants}},
     indexes=[{'columns': ['id'], 'unique': true}], persist_docs={'relation': true}, post_hook='delete from {{ this }} where id = 9') }}
 select * from ${rows}`;
   const project = await createProject({
@@ -105,7 +111,8 @@ select * from ${rows}`;
 
 test("a materialization can wrap dbt's, and a failure keeps the old table", async () => {
   const project = await createProject({
-    "macros/m.sql": "{% materialization table, default %}{{ return(dbt.materialization_table_default()) }}{% endmaterialization %}",
+    "macros/m.sql":
+      "{% materialization table, default %}{{ return(dbt.materialization_table_default()) }}{% endmaterialization %}",
     "models/a.sql": "{{ config(materialized='table') }} select 1 as n",
   });
   await succeed(project, "run");
@@ -113,4 +120,35 @@ test("a materialization can wrap dbt's, and a failure keeps the old table", asyn
   project.write("models/a.sql", "{{ config(materialized='table', post_hook='select 1 / 0') }} select 2 as n");
   expect((await project.runInProcess("run")).code).toBe(1);
   expect(await project.query("select * from a")).toEqual([{ n: 1 }]);
+});
+
+test("a replaced built-in that tsdbt would pass over is refused only where it matters", async () => {
+  const project = await createProject({
+    "macros/m.sql":
+      "{% macro default__get_test_sql() %}{% endmacro %}\n{% macro postgres__create_schema(r) %}{% endmacro %}",
+    "models/a.sql": "select 1 as n",
+    "tests/t.sql": "select from {{ ref('a') }} where false",
+  });
+  expect(await project.runInProcess("run")).toMatchObject({
+    code: 0,
+    output: expect.stringMatching(/create_schema has no effect[^]*m.sql:2/),
+  });
+  expect(await project.runInProcess("test")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/get_test_sql is not supported[^]*m.sql:1/),
+  });
+});
+
+test.each(["check", "timestamp"])("a snapshot strategy can wrap dbt's %s strategy", async (wrapped) => {
+  const snapshot = (rows: string) => `{% snapshot s %}
+{{ config(strategy='mine', unique_key='id', check_cols=['name'], updated_at='changed') }}
+select id, name, changed::timestamp from (values ${rows}) v (id, name, changed){% endsnapshot %}`;
+  const project = await createProject({
+    "macros/m.sql": `{% macro snapshot_mine_strategy() %}{{ return(snapshot_${wrapped}_strategy(*varargs)) }}{% endmacro %}`,
+    "snapshots/s.sql": snapshot("(1, 'a', '2020-01-01'), (2, 'a', '2020-01-01')"),
+  });
+  await succeed(project, "snapshot");
+  project.write("snapshots/s.sql", snapshot("(1, 'b', '2020-01-02'), (2, 'a', '2020-01-01')"));
+  await succeed(project, "snapshot");
+  expect(await project.query("select id from s where dbt_valid_to is not null")).toEqual([{ id: 1 }]);
 });

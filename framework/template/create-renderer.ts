@@ -42,6 +42,8 @@ export function createRenderer(project: Project, invocation: Invocation, selecte
 
     hasUserMacro: (name, node) => macros.find(name, node?.packageName ?? project.name) !== undefined,
 
+    replacesBuiltIn: (name, node) => macros.replacementOf(name, node.packageName) !== undefined,
+
     async callMacro(name, args, scope, node) {
       const definition = node ? macros.find(name, node.packageName) : macros.findOperation(name);
       const context = new RunContext(workspace, scope, { node, packageName: definition?.packageName });

@@ -44,6 +44,8 @@ export interface Renderer {
   renderHook(node: SqlNode, hook: Hook, scope: RenderScope): Promise<CompiledSql>;
   /** Whether the project or a package defines this macro, as seen from `node`. Built-ins do not count. */
   hasUserMacro(name: string, node?: SqlNode): boolean;
+  /** Whether the project replaces this built-in macro, by its own name or as one that it dispatches to. */
+  replacesBuiltIn(name: string, node: SqlNode): boolean;
   /** Calls a macro with plain data as keyword arguments, and returns its value as plain data. */
   callMacro(
     name: string,

@@ -41,7 +41,10 @@ describe("compile", () => {
   });
 
   test("--defer points at the other run's relation when this target lacks it", async () => {
-    const project = await createProject({ ...FILES, "models/a.sql": "{{ config(schema=var('place', 'here')) }} select 1 as id" });
+    const project = await createProject({
+      ...FILES,
+      "models/a.sql": "{{ config(schema=var('place', 'here')) }} select 1 as id",
+    });
     await project.runInProcess("compile", "--vars", "{place: there}", "--target-path", "earlier");
     const { stdout } = await project.runInProcess("compile", "-s", "look", "--defer", "--state", "earlier");
     expect(stdout).toContain('"there"."a"');
@@ -63,20 +66,23 @@ describe("show", () => {
   test("prints a seed's file without loading it", async () => {
     const project = await createProject({ "seeds/codes.csv": "code,name\n003,a\n4,\n5,c\n" });
     const { stdout } = await project.runInProcess("show", "-s", "codes", "--limit", "2", "--output", "json");
-    expect(JSON.parse(stdout).show).toEqual([{ code: "003", name: "a" }, { code: "4", name: null }]);
+    expect(JSON.parse(stdout).show).toEqual([
+      { code: "003", name: "a" },
+      { code: "4", name: null },
+    ]);
   });
 
-  test.each([
-    "select nextval('counter')",
-    "{% do run_query(\"commit; select nextval('counter')\") %} select 1",
-  ])("never writes: %s", async (inline) => {
-    const project = await createProject();
-    await project.query("create sequence counter");
-    const { code, stderr } = await project.runInProcess("show", "--inline", inline);
-    expect(code).toBe(1);
-    expect(stderr).toContain("read-only");
-    expect(await project.query("select is_called from counter")).toEqual([{ is_called: false }]);
-  });
+  test.each(["select nextval('counter')", "{% do run_query(\"commit; select nextval('counter')\") %} select 1"])(
+    "never writes: %s",
+    async (inline) => {
+      const project = await createProject();
+      await project.query("create sequence counter");
+      const { code, stderr } = await project.runInProcess("show", "--inline", inline);
+      expect(code).toBe(1);
+      expect(stderr).toContain("read-only");
+      expect(await project.query("select is_called from counter")).toEqual([{ is_called: false }]);
+    },
+  );
 });
 
 describe("run-operation", () => {
@@ -89,14 +95,18 @@ describe("run-operation", () => {
     const project = await createProject(MACROS);
     expect((await project.runInProcess("run-operation", "make", "--args", "{name: t, size: 2.0}")).code).toBe(0);
     expect(await project.query("select n::text from t")).toEqual([{ n: "2.0" }]);
-    expect(JSON.parse(project.read("target/run_results.json")).results).toMatchObject([{ unique_id: "macro.demo.make", status: "success" }]);
+    expect(JSON.parse(project.read("target/run_results.json")).results).toMatchObject([
+      { unique_id: "macro.demo.make", status: "success" },
+    ]);
     expect((await project.runInProcess("run-operation", "make", "--args", "{name: t}")).code).toBe(1);
   });
 
   test("a statement block is kept only if committed, and says so otherwise", async () => {
     const project = await createProject(MACROS);
     const isKept = async () => (await project.query("select to_regclass('kept') is not null as kept"))[0]?.kept;
-    expect((await project.runInProcess("run-operation", "block", "--args", "{commits: no}")).output).toContain("rolled back");
+    expect((await project.runInProcess("run-operation", "block", "--args", "{commits: no}")).output).toContain(
+      "rolled back",
+    );
     expect(await isKept()).toBe(false);
     await project.runInProcess("run-operation", "block", "--args", "{commits: yes}");
     expect(await isKept()).toBe(true);
@@ -106,7 +116,10 @@ describe("run-operation", () => {
     [["mkae"], "Did you mean 'make'?"],
     [["make", "--args", "[1]"], "must be a YAML mapping"],
   ])("refuses %j", async (args, message) => {
-    const { code, stderr } = await createFolder({ "manifest.yml": "name: demo", ...MACROS }).runInProcess("run-operation", ...args);
+    const { code, stderr } = await createFolder({ "manifest.yml": "name: demo", ...MACROS }).runInProcess(
+      "run-operation",
+      ...args,
+    );
     expect(code).toBe(2);
     expect(stderr).toContain(message);
   });

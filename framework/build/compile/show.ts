@@ -1,10 +1,11 @@
 import type { Connection, Result, TextRow } from "../../database/connection.ts";
+import { quoteIdentifier, quoteLiteral } from "../../database/quote.ts";
 import { TsdbtError } from "../../errors/error.ts";
 import type { RowSample } from "../../events.ts";
 import type { Invocation } from "../../invocation.ts";
 import { loadProject } from "../../manifest/load-project.ts";
-import type { SqlNode } from "../../manifest/nodes.ts";
-import { Relation } from "../../template/objects/relation.ts";
+import type { SeedNode, SqlNode } from "../../manifest/nodes.ts";
+import type { Project } from "../../manifest/project.ts";
 import type { RenderScope } from "../../template/renderer.ts";
 import { verdictOfError } from "../result.ts";
 import { runStatements, sql, type Statement } from "../statement.ts";
@@ -26,8 +27,22 @@ export interface Shown {
 /** The session's default holds even after a template commits. */
 const READ_ONLY = "set default_transaction_read_only = on; commit; begin";
 
+/** The first rows of a seed's file, as written. */
+async function seedQuery(node: SeedNode, project: Project, limit: number): Promise<string> {
+  const { openSeed } = await import("../materializations/seed/read-seed.ts");
+  const { header, batches } = await openSeed(project, node);
+  const tuple = (cells: readonly string[]): string =>
+    `(${header.map((_, index) => quoteLiteral(cells[index] || null)).join()})`;
+  // The first row lets a seed without any have columns.
+  const tuples = [tuple([])];
+  for await (const { rows } of batches) {
+    for (const row of rows) tuples.push(tuple(row));
+    if (limit >= 0 && tuples.length > limit) break;
+  }
+  return `select * from (values ${tuples.join()}) as seed (${header.map(quoteIdentifier).join()}) offset 1`;
+}
+
 async function queryOf(node: SqlNode, { renderer }: Preview, scope: RenderScope): Promise<Statement> {
-  if (node.resourceType === "seed") return `select * from ${new Relation(node.relation).render()}`;
   const compiled = await renderer.compile(node, scope);
   return { sql: compiled.sql.trimEnd().replace(/;$/, ""), locate: (offset) => compiled.locate(offset) };
 }
@@ -49,7 +64,10 @@ async function readable(connection: Connection, { fields, rows }: Result<TextRow
 }
 
 async function sampleOf(node: SqlNode, preview: Preview, scope: RenderScope, options: ShowOptions): Promise<RowSample> {
-  const query = await queryOf(node, preview, scope);
+  const query =
+    node.resourceType === "seed"
+      ? await seedQuery(node, preview.project, options.limit)
+      : await queryOf(node, preview, scope);
   const { sql_header: header } = node.config;
   const columns = options.output === "json" ? "row_to_json(preview.*)" : "*";
   const limit = options.limit < 0 ? "all" : String(options.limit);

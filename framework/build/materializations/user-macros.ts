@@ -3,9 +3,8 @@ import type { CompiledSql } from "../../template/renderer.ts";
 import { type Statement, textOf } from "../statement.ts";
 import type { Job } from "./materialization.ts";
 
-/** Whether the project replaces this built-in macro, by its own name or as one that it dispatches to. */
 export function isOverridden(job: Job, macro: string): boolean {
-  return ["", "postgres__", "default__"].some((prefix) => job.renderer.hasUserMacro(prefix + macro, job.node));
+  return job.renderer.replacesBuiltIn(macro, job.node);
 }
 
 /** Prints a template expression in the node's context. `values` are further names for it. */

@@ -122,9 +122,7 @@ async function write(run: Run, assignment: Assignment): Promise<Built> {
   }
   // A materialization that renders more than the model runs users' macros, which no proof covers.
   const renderer: Renderer = {
-    hasUserMacro: (...args) => run.renderer.hasUserMacro(...args),
-    hasUserMaterialization: (...args) => run.renderer.hasUserMaterialization(...args),
-    runUserMaterialization: (...args) => run.renderer.runUserMaterialization(...args),
+    ...run.renderer,
     compile: (...args) => ((claim = undefined), run.renderer.compile(...args)),
     renderHook: (...args) => ((claim = undefined), run.renderer.renderHook(...args)),
     callMacro: (...args) => ((claim = undefined), run.renderer.callMacro(...args)),

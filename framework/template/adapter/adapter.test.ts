@@ -57,7 +57,10 @@ test("columns have dbt's spelling for ordinary types, and real names for the res
   await project.query(`create table t (a int, b numeric(10,2), c varchar, d char(3), e timestamp(3), f code,
     g geometry(Point, 4326), h text[], i mood)`);
   const loop = "{% for c in adapter.get_columns_in_relation(r) %}{{ c.dtype }}={{ c.data_type }}\n{% endfor %}";
-  const printed = await render(project, `{% set r = adapter.get_relation(database, 'public', 't') %}{{ r.type }}\n${loop}`);
+  const printed = await render(
+    project,
+    `{% set r = adapter.get_relation(database, 'public', 't') %}{{ r.type }}\n${loop}`,
+  );
   expect(printed.split("\n")).toEqual([
     "table",
     "integer=integer",

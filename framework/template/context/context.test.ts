@@ -50,7 +50,10 @@ describe("names", () => {
     ["{{ this.incorporate(path={'identifier': 'a\"b'}).include(database=false) }}", '"public"."a""b"'],
     ["{{ this.information_schema('tables') }}", '"tsdbt".INFORMATION_SCHEMA.tables'],
     ["{{ api.Relation.create(schema='a', identifier='b', type='view').is_view }}", "True"],
-    ["{{ api.Column('a', 'varchar', 20).data_type }} {{ api.Column('a', 'text').char_size }}", "character varying(20) None"],
+    [
+      "{{ api.Column('a', 'varchar', 20).data_type }} {{ api.Column('a', 'text').char_size }}",
+      "character varying(20) None",
+    ],
     ["{{ api.Column.from_description('a', 'numeric(5, 1)').numeric_scale }}", "1"],
     ["{{ this.constructor }}{{ adapter.context }}{{ config.context }}{{ context.settings }}{{ dbt.__proto__ }}.", "."],
     ["{{ modules.re.match('(?i)(?s)a.b', 'A\\nB') is not none }}", "True"],

@@ -63,7 +63,7 @@ function unknownTest({ name, namespace }: GenericTest, { macros }: BaseContext, 
 function unchangedBuiltIn(test: GenericTest, { macros, packageName }: BaseContext): BuiltInTest | undefined {
   if (test.namespace !== undefined) return undefined;
   const isChanged =
-    macros.overrides(`test_${test.name}`, packageName) || macros.overrides("get_where_subquery", packageName);
+    macros.replacementOf(`test_${test.name}`, packageName) ?? macros.replacementOf("get_where_subquery", packageName);
   return isChanged ? undefined : GENERIC_TESTS.get(test.name);
 }
 

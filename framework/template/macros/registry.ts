@@ -27,6 +27,8 @@ export class MacroRegistry {
   private readonly root: string;
   private readonly dispatchOrders: ProjectSettings["dispatch"];
   private readonly packages = new Map<string, Map<string, MacroDefinition>>();
+  /** Asked for every node and test. */
+  private readonly replacements = new Map<string, MacroDefinition | undefined>();
   private readonly loadErrors: TsdbtError[] = [];
 
   constructor(settings: ProjectSettings) {
@@ -116,13 +118,19 @@ export class MacroRegistry {
     return this.dispatchOrders.get(namespace) ?? (isKnown ? [this.root, namespace] : undefined);
   }
 
-  /** Whether a built-in macro is replaced, by its own name or by one that it dispatches to. */
-  overrides(name: string, fromPackage: string): boolean {
-    const implementations = DISPATCH_PREFIXES.map((prefix) => prefix + name);
-    return (
-      this.visibleFrom(fromPackage, name) !== undefined ||
-      (this.searchOrder("dbt") ?? []).some((it) => implementations.some((prefixed) => this.inPackage(it, prefixed)))
-    );
+  /** The macro that replaces a built-in one, by its own name or by one that it dispatches to. */
+  replacementOf(name: string, fromPackage: string): MacroDefinition | undefined {
+    const key = `${fromPackage}.${name}`;
+    if (!this.replacements.has(key)) {
+      this.replacements.set(key, this.visibleFrom(fromPackage, name) ?? this.implementationOf(name, "dbt"));
+    }
+    return this.replacements.get(key);
+  }
+
+  private implementationOf(name: string, namespace: string): MacroDefinition | undefined {
+    return (this.searchOrder(namespace) ?? [])
+      .flatMap((packageName) => DISPATCH_PREFIXES.map((prefix) => this.inPackage(packageName, prefix + name)))
+      .find((definition) => definition !== undefined);
   }
 
   /** The unique ids of the macros that this one calls by name, or may reach through `adapter.dispatch`. */
@@ -130,11 +138,7 @@ export class MacroRegistry {
     const { macro, packageName, name } = definition;
     const called = macro.calledNames();
     const found = called.map((calledName) => this.find(calledName, packageName));
-    if (called.includes("adapter.dispatch")) {
-      const searched = this.searchOrder(packageName) ?? [];
-      const candidates = searched.flatMap((it) => DISPATCH_PREFIXES.map((prefix) => this.inPackage(it, prefix + name)));
-      found.push(candidates.find((candidate) => candidate !== undefined));
-    }
+    if (called.includes("adapter.dispatch")) found.push(this.implementationOf(name, packageName));
     return [...new Set(found.flatMap((it) => it?.uniqueId ?? []))];
   }
 }

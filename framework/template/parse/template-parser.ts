@@ -27,7 +27,7 @@ export function createTemplateParser(settings: ProjectSettings, invocation: Invo
     },
     generateName(part, custom, subject) {
       const name = `generate_${part}_name`;
-      if (!macros.overrides(name, subject.packageName)) return undefined;
+      if (!macros.replacementOf(name, subject.packageName)) return undefined;
       const node = new ParseContext(workspace, subject).lookup("model") ?? null;
       // The macro sees the vars and macros of the package that defines it.
       const packageName = macros.visibleFrom(subject.packageName, name)?.packageName ?? settings.name;

@@ -10,7 +10,12 @@ test("a query keeps its meaning and its trace, however it begins", async () => {
   const gap = fc
     .array(fc.constantFrom(" ", "\n", "-- with x\n", "/* with /* nested */ with */", "/**/"), { maxLength: 3 })
     .map((parts) => parts.join(""));
-  const start = fc.constantFrom([], ["with", "own as (select 1)"], ["WITH", "Recursive", "own as (select 1)"], ["with", "recursively as (select 1)"]);
+  const start = fc.constantFrom(
+    [],
+    ["with", "own as (select 1)"],
+    ["WITH", "Recursive", "own as (select 1)"],
+    ["with", "recursively as (select 1)"],
+  );
   await fc.assert(
     fc.asyncProperty(gap, gap, start, async (before, between, words) => {
       const text = `${before}${words.join(` ${between}`)} select answer from parent`;
@@ -18,7 +23,10 @@ test("a query keeps its meaning and its trace, however it begins", async () => {
       const whole = injectCtes(traced("child.sql", text), [parent]);
       expect(await database.query(whole.sql)).toEqual([{ answer: 42 }]);
       expect(whole.locate(whole.sql.indexOf("42"))).toEqual({ file: "parent.sql", column: 7 });
-      expect(whole.locate(whole.sql.indexOf("from parent"))).toEqual({ file: "child.sql", column: text.indexOf("from parent") });
+      expect(whole.locate(whole.sql.indexOf("from parent"))).toEqual({
+        file: "child.sql",
+        column: text.indexOf("from parent"),
+      });
     }),
     { seed: 1, numRuns: 80 },
   );

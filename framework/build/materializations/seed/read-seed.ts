@@ -20,7 +20,7 @@ export interface SeedData {
   readonly lines: readonly number[];
 }
 
-async function openSeed(project: Project, { config, location: { file } }: SeedNode): Promise<Csv> {
+export async function openSeed(project: Project, { config, location: { file } }: SeedNode): Promise<Csv> {
   const padRows = project.format === "dbt_project.yml";
   const options = { file, encoding: config.encoding, skipRows: config.skip_rows, padRows };
   const open = (delimiter: string | undefined): Promise<Csv> =>

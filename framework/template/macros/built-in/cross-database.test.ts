@@ -33,14 +33,23 @@ const CASES = [
   [`"select " ~ any_value('x') ~ " from unnest('{a}'::text[]) x"`, "a"],
   [`"select 1" ~ except() ~ "select 2"`, "1"],
   [`"select sum(generated_number) from (" ~ generate_series(4) ~ ") s"`, "10"],
-  [`"select max(date_day) from (" ~ date_spine('day', ${at("2020-01-01")}, ${at("2020-01-04")}) ~ ") s"`, "2020-01-03 00:00:00"],
+  [
+    `"select max(date_day) from (" ~ date_spine('day', ${at("2020-01-01")}, ${at("2020-01-04")}) ~ ") s"`,
+    "2020-01-03 00:00:00",
+  ],
   [`string_literal(dates_in_range('20200228', '20200301') | join(' '))`, "20200228 20200229 20200301"],
 ];
 
 test("dbt's cross-database macros compute the right values", async () => {
   const project = await createProject();
   const columns = CASES.map(([call], index) => `({{ ${call} }})::text as c${index}`);
-  const { stdout, output, code } = await project.runInProcess("show", "--output", "json", "--inline", `select ${columns.join()}`);
+  const { stdout, output, code } = await project.runInProcess(
+    "show",
+    "--output",
+    "json",
+    "--inline",
+    `select ${columns.join()}`,
+  );
   expect(code, output).toBe(0);
   const [row] = JSON.parse(stdout).show;
   expect(CASES.map(([call], index) => [call, row[`c${index}`]])).toEqual(CASES);
