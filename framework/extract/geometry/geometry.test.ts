@@ -33,8 +33,8 @@ const WKT = [
 ];
 
 it("writes the same bytes as PostGIS from WKT, from each kind of WKB and from GeoJSON", async () => {
-  const { query } = await createDatabase({ postgis: true });
-  const rows = await query(
+  const database = await createDatabase({ postgis: true });
+  const rows = await database.query(
     `select wkt, encode(st_asewkb(g), 'hex') as ewkb, encode(st_asbinary(g, 'XDR'), 'hex') as iso,
        case when st_zmflag(g) in (0, 2) and wkt !~ 'COLLECTION' then st_asgeojson(g) end as json
      from unnest($1::text[]) as wkt, st_setsrid(wkt::geometry, 2272) as g`,
@@ -49,7 +49,7 @@ it("writes the same bytes as PostGIS from WKT, from each kind of WKB and from Ge
 
 it("refuses cut or mangled text with a reason", () => {
   const texts = WKT.flatMap((wkt) => [wkt, wkbFromText(wkt, 2272).toString("hex")]);
-  const property = fc.property(fc.constantFrom(...texts), fc.nat(), fc.constantFrom(..."(),0f- "), (text, n, other) => {
+  const property = fc.property(fc.constantFrom(...texts), fc.nat(), fc.constantFrom("(", ")", ",", "0", "f", "-", " "), (text, n, other) => {
     const at = n % text.length;
     expect(() => wkbFromText(text.slice(0, at), 2272)).toThrow(GeometryError);
     try {
