@@ -52,13 +52,19 @@ export const CSV_COLUMNS = Object.keys(attributesOf(0));
 export async function writeParcelsCsv(path: string, count: number): Promise<void> {
   const quote = (value: string | number): string => (String(value).includes(",") ? `"${value}"` : String(value));
   await writeFile(path, `${CSV_COLUMNS.join()}\n`);
-  await writeFile(path, lines(count, (lot) => Object.values(attributesOf(lot)).map(quote).join()), { flag: "a" });
+  await writeFile(
+    path,
+    lines(count, (lot) => Object.values(attributesOf(lot)).map(quote).join()),
+    { flag: "a" },
+  );
 }
 
 /** Streets in osmium's text format, OPL. */
 export async function writeStreetsOpl(path: string, count: number): Promise<void> {
   const nodesOf = (way: number): string =>
-    cornersOf(way).map(([x, y], corner) => `n${way * CORNERS + corner + 1} x${x} y${y}`).join("\n");
+    cornersOf(way)
+      .map(([x, y], corner) => `n${way * CORNERS + corner + 1} x${x} y${y}`)
+      .join("\n");
   const wayOf = (way: number): string => {
     const refs = Array.from({ length: CORNERS }, (_, corner) => `n${way * CORNERS + corner + 1}`);
     return `w${way + 1} Thighway=residential,name=Generated%20%${way % 5000},surface=asphalt N${refs.join()}`;

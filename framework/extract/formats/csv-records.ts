@@ -18,7 +18,7 @@ export interface CsvRecords {
 
 /** Splits text into its complete records, up to the first fault. Unless `isLast`, more text is to follow. */
 export function splitRecords(text: string, syntax: CsvSyntax, firstLine: number, isLast: boolean): CsvRecords {
-  const rows: string[][] = [];
+  let rows: string[][] = [];
   const lines: number[] = [];
   const rest = { offset: 0, line: firstLine };
   let fault: CsvRecords["fault"];
@@ -42,7 +42,10 @@ export function splitRecords(text: string, syntax: CsvSyntax, firstLine: number,
   });
   const { errors } = parser.parse(input, 0, true) as Papa.ParseResult<string[]>;
   if (isLast && rest.offset < input.length) fault ??= errors.length > 0 ? "stray quote" : "unclosed quote";
-  return { rows, lines, rest, fault };
+  const records = { rows, lines, rest, fault };
+  // The engine puts the parser straight into its old space. Rows that it could still reach would all follow it there.
+  rows = [];
+  return records;
 }
 
 // The parser leaves the CR of a CRLF on an unquoted last cell. One within quotes is data.

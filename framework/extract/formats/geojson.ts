@@ -1,5 +1,6 @@
 import { TsdbtError } from "../../errors/error.ts";
-import { geoJsonDimensions, wkbFromGeoJson, type GeoJsonGeometry } from "../geometry/from-geojson.ts";
+import { wkbFromGeoJson, type GeoJsonGeometry } from "../geometry/from-geojson.ts";
+import { dimensionsOfWkb } from "../geometry/wkb-writer.ts";
 import type { Cell, ReadRequest } from "../source.ts";
 import { isJsonObject } from "./exact-json.ts";
 import type { Input } from "./input.ts";
@@ -40,7 +41,16 @@ async function openFeatures(reader: JsonReader, input: Input, options: TableOpti
   };
   const records = sample.records.map((feature, index) => propertiesOf(feature, sample.lines[index]));
   const learn = (): JsonColumns => new JsonColumns(records, [GEOM], file);
-  const first = geometries.length > 0 ? geoJsonDimensions(geometries[0]) : undefined;
+  const shapeOf = (feature: Record<string, unknown>, line: number | undefined): Buffer | null => {
+    const geometry = geometryOf(feature);
+    try {
+      return geometry === null ? null : wkbFromGeoJson(geometry, srid);
+    } catch (error) {
+      throw locateGeometryError(error, "The geometry of the feature that starts here", { file, line });
+    }
+  };
+  const firstAt = sample.records.findIndex((feature) => geometryOf(feature) !== null);
+  const first = firstAt < 0 ? undefined : dimensionsOfWkb(shapeOf(sample.records[firstAt]!, sample.lines[firstAt])!);
   const geom = new ShapeColumn("Geometry", first).column(srid);
 
   async function* read(request: ReadRequest): AsyncGenerator<TableBatch> {
@@ -49,15 +59,7 @@ async function openFeatures(reader: JsonReader, input: Input, options: TableOpti
     const at = request.columns.indexOf(geom);
     const rowOf = (feature: Record<string, unknown>, line: number | undefined): Cell[] => {
       const row = columns.rowOf(propertiesOf(feature, line));
-      const geometry = geometryOf(feature);
-      if (at < 0 || geometry === null) return row;
-      try {
-        const dimensions = geoJsonDimensions(geometry);
-        shape.see(dimensions);
-        row[at] = wkbFromGeoJson(geometry, srid, dimensions);
-      } catch (error) {
-        throw locateGeometryError(error, "The geometry of the feature that starts here", { file, line });
-      }
+      if (at >= 0) row[at] = shape.see(shapeOf(feature, line));
       return row;
     };
     for await (const batch of reader(input, options.encoding)) {

@@ -1,7 +1,7 @@
 import { TsdbtError } from "../../errors/error.ts";
 import { didYouMean } from "../../errors/suggest.ts";
 import { wkbFromPoint } from "../geometry/from-paths.ts";
-import { parseGeometry, wkbFromParsed } from "../geometry/from-text.ts";
+import { parseGeometry, wkbFromText } from "../geometry/from-text.ts";
 import type { ParsedGeometry } from "../geometry/parse-wkt.ts";
 import { GeometryError } from "../geometry/wkb-writer.ts";
 import type { Cell, Column, ReadRequest } from "../source.ts";
@@ -50,10 +50,7 @@ export async function withGeometry(
     const convert = (row: Cell[]): Buffer | null => {
       if (!isText) return pointOf(textOf(row[x]), textOf(row[y]), srid);
       const text = textOf(row[x]);
-      if (text === "") return null;
-      const parsed = parseGeometry(text);
-      shape.see(parsed.dimensions);
-      return wkbFromParsed(parsed, srid);
+      return text === "" ? null : shape.see(wkbFromText(text, srid));
     };
     const retypeColumn: ReadRequest["retypeColumn"] = (name, change) => {
       if (name !== replaced?.name) request.retypeColumn(name, change);

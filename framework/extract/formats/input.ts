@@ -14,7 +14,8 @@ export interface Seekable extends Input {
   read(position: number, length: number): Promise<Buffer>;
 }
 
-export const CHUNK_BYTES = 256 * 1024;
+/** Small enough that its rows die young, and that Postgres works on one batch while the next is decoded. */
+export const CHUNK_BYTES = 64 * 1024;
 
 export async function seekableFile(name: string, handle: FileHandle): Promise<Seekable> {
   const { size } = await handle.stat();
@@ -34,10 +35,10 @@ function seekable(name: string, size: number, read: Seekable["read"]): Seekable 
   return file;
 }
 
-/** Streams part of a file, reading one chunk ahead. */
+/** Streams part of a file, reading a few chunks ahead. */
 export async function* bytesBetween(file: Seekable, start: number, end: number): AsyncGenerator<Buffer> {
   const chunkAt = (at: number): Promise<Buffer> => file.read(at, Math.min(CHUNK_BYTES, end - at));
-  yield* readAhead(Math.ceil((end - start) / CHUNK_BYTES), 2, (index) => chunkAt(start + index * CHUNK_BYTES));
+  yield* readAhead(Math.ceil((end - start) / CHUNK_BYTES), 4, (index) => chunkAt(start + index * CHUNK_BYTES));
 }
 
 /** Yields `load(0)`, `load(1)` and so on, with up to `ahead` of them under way. */

@@ -14,6 +14,7 @@ export interface JsonBatch {
 export type JsonReader = (input: Input, encoding: string | undefined) => AsyncGenerator<JsonBatch>;
 
 const SAMPLE_RECORDS = 1000;
+const SAMPLE_CHUNKS = 64;
 const STRUCTURE = new RegExp(String.raw`"features"\s*:\s*\[|${JSON_STRING}|[{}]`, "g");
 const UP_TO_BRACE = new RegExp(`[^"{}]*(?:${JSON_STRING}[^"{}]*){0,1000}`, "y");
 const WHOLE_STRING = new RegExp(JSON_STRING, "y");
@@ -74,7 +75,7 @@ export async function sampleOf(batches: AsyncIterable<JsonBatch>): Promise<JsonB
   let chunks = 0;
   for await (const { records, lines, members } of batches) {
     sample = { records: sample.records.concat(records), lines: sample.lines.concat(lines), members };
-    if (sample.records.length >= SAMPLE_RECORDS || (++chunks > 16 && sample.records.length > 0)) break;
+    if (sample.records.length >= SAMPLE_RECORDS || (++chunks > SAMPLE_CHUNKS && sample.records.length > 0)) break;
   }
   return sample;
 }

@@ -1,4 +1,4 @@
-import type { Dimensions } from "../geometry/wkb-writer.ts";
+import { dimensionsOfWkb, type Dimensions } from "../geometry/wkb-writer.ts";
 import type { Column, ReadRequest } from "../source.ts";
 import { GEOM } from "./table.ts";
 
@@ -19,8 +19,11 @@ export class ShapeColumn {
     return { name: GEOM, type: "geometry", srid, geometryType: this.declared, inferred: true };
   }
 
-  see(dimensions: Dimensions): void {
-    if (this.dimensions !== dimensions) this.dimensions = this.dimensions === undefined ? dimensions : "mixed";
+  /** Notes a shape's dimensions and gives it back. */
+  see(shape: Buffer | null): Buffer | null {
+    const dimensions = shape && dimensionsOfWkb(shape);
+    if (dimensions && dimensions !== this.dimensions) this.dimensions = this.dimensions ? "mixed" : dimensions;
+    return shape;
   }
 
   /** Widens the column to hold all that has been seen. */

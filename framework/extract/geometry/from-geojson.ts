@@ -15,32 +15,16 @@ const PART_TYPES = { MultiPoint: "Point", MultiLineString: "LineString", MultiPo
 const paths = new Paths();
 
 /**
- * EWKB of a GeoJSON geometry, as it is: nothing is rewound or repaired, but rings are closed.
- * Throws `GeometryError` if it is malformed.
+ * EWKB of a GeoJSON geometry, as it is: nothing is rewound or repaired, but rings are closed. Without `dimensions`,
+ * the longest position decides: a third number is Z and a fourth M. Throws `GeometryError` if it is malformed.
  */
-export function wkbFromGeoJson(geometry: unknown, srid: number, dimensions = geoJsonDimensions(geometry)): Buffer {
-  paths.reset(dimensions);
-  wkb.begin(dimensions, srid);
+export function wkbFromGeoJson(geometry: unknown, srid: number, dimensions?: Dimensions): Buffer {
+  paths.reset(dimensions ?? "XY").longestPosition = 2;
+  wkb.begin(paths.dimensions, srid);
   writeGeometry(geometry, 0);
-  return wkb.finish();
-}
-
-/** Goes by the longest position: a third number is Z and a fourth M. */
-export function geoJsonDimensions(geometry: unknown): Dimensions {
-  const length = longestPosition(geometry, 0);
-  return length > 3 ? "XYZM" : length === 3 ? "XYZ" : "XY";
-}
-
-function longestPosition(value: unknown, depth: number): number {
-  if (typeof value !== "object" || value === null || depth > MAX_NESTING * 3) return 0;
-  if (!Array.isArray(value)) {
-    const { coordinates, geometries } = value as GeoJsonGeometry;
-    return longestPosition(coordinates ?? geometries, depth + 1);
-  }
-  if (typeof value[0] === "number") return value.length === 3 && value[2] === null ? 2 : value.length;
-  let longest = 0;
-  for (const item of value) longest = Math.max(longest, longestPosition(item, depth + 1));
-  return longest;
+  // Most shapes are flat, so writing the others twice is cheaper than walking all of them first.
+  if (dimensions !== undefined || paths.longestPosition === 2) return wkb.finish();
+  return wkbFromGeoJson(geometry, srid, paths.longestPosition === 3 ? "XYZ" : "XYZM");
 }
 
 function writeGeometry(geometry: unknown, depth: number): void {

@@ -13,10 +13,7 @@ export function parseGeometry(text: string): ParsedGeometry {
 
 /** EWKB of WKT, EWKT or hex WKB. Throws `GeometryError` if the text is malformed or names another SRID. */
 export function wkbFromText(text: string, srid: number): Buffer {
-  return wkbFromParsed(parseGeometry(text), srid);
-}
-
-export function wkbFromParsed(parsed: ParsedGeometry, srid: number): Buffer {
+  const parsed = parseGeometry(text);
   if (parsed.srid !== 0 && parsed.srid !== srid) {
     throw new GeometryError(`its SRID is ${parsed.srid}, but the column's is ${srid}`);
   }

@@ -49,15 +49,20 @@ it("writes the same bytes as PostGIS from WKT, from each kind of WKB and from Ge
 
 it("refuses cut or mangled text with a reason", () => {
   const texts = WKT.flatMap((wkt) => [wkt, wkbFromText(wkt, 2272).toString("hex")]);
-  const property = fc.property(fc.constantFrom(...texts), fc.nat(), fc.constantFrom("(", ")", ",", "0", "f", "-", " "), (text, n, other) => {
-    const at = n % text.length;
-    expect(() => wkbFromText(text.slice(0, at), 2272)).toThrow(GeometryError);
-    try {
-      wkbFromText(text.slice(0, at) + other + text.slice(at + 1), 2272);
-    } catch (error) {
-      expect(error).toBeInstanceOf(GeometryError);
-    }
-  });
+  const property = fc.property(
+    fc.constantFrom(...texts),
+    fc.nat(),
+    fc.constantFrom("(", ")", ",", "0", "f", "-", " "),
+    (text, n, other) => {
+      const at = n % text.length;
+      expect(() => wkbFromText(text.slice(0, at), 2272)).toThrow(GeometryError);
+      try {
+        wkbFromText(text.slice(0, at) + other + text.slice(at + 1), 2272);
+      } catch (error) {
+        expect(error).toBeInstanceOf(GeometryError);
+      }
+    },
+  );
   fc.assert(property, { seed: 2, numRuns: 500 });
   expect(() => wkbFromText("SRID=4326;POINT(1 2)", 2272)).toThrow("its SRID is 4326");
   expect(() => wkbFromText("CIRCULARSTRING(0 0,1 1,2 0)", 2272)).toThrow("CIRCULARSTRING is not supported");

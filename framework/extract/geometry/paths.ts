@@ -9,6 +9,8 @@ export class Paths {
   /** Path `n` takes the ordinates from `offsets[n]` up to `offsets[n + 1]`. */
   offsets = new Int32Array(64);
   count = 0;
+  /** The most numbers in a position given to `addPositions`. `reset` leaves it, so that it can span a geometry. */
+  longestPosition = 0;
 
   reset(dimensions: Dimensions): this {
     this.dimensions = dimensions;
@@ -40,8 +42,11 @@ export class Paths {
     const list = asList(positions);
     let at = this.add(list.length);
     const { ordinates, stride, dimensions } = this;
-    for (const item of list) {
-      const position = asList(item);
+    for (let index = 0; index < list.length; index++) {
+      const position = asList(list[index]);
+      if (position.length > this.longestPosition) {
+        this.longestPosition = Math.max(this.longestPosition, position.findLastIndex((value) => value !== null) + 1);
+      }
       const x = position[0];
       const y = position[1];
       if (typeof x !== "number" || typeof y !== "number") throw new GeometryError("a position is not two numbers");

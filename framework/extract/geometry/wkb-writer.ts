@@ -27,6 +27,12 @@ export function dimensionsOf(hasZ: boolean | undefined, hasM: boolean | undefine
   return hasZ ? (hasM ? "XYZM" : "XYZ") : hasM ? "XYM" : "XY";
 }
 
+/** Of EWKB that was written here. */
+export function dimensionsOfWkb(geometry: Buffer): Dimensions {
+  const flags = geometry[4]! << 24;
+  return dimensionsOf((flags & EWKB_Z) !== 0, (flags & EWKB_M) !== 0);
+}
+
 /** Writes little-endian EWKB. Geometries are cut from shared slabs, which is much cheaper than a buffer for each. */
 class WkbWriter {
   private slab = new ArrayBuffer(0);

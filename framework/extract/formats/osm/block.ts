@@ -9,10 +9,10 @@ export type Element = (typeof ELEMENTS)[number];
 export type Tags = readonly number[];
 
 /** Coordinates are in units of 1e-7 degrees, OpenStreetMap's own precision. */
-export interface Nodes {
-  readonly ids: number[];
-  readonly xs: number[];
-  readonly ys: number[];
+export interface Nodes<List = number[] | Float64Array> {
+  readonly ids: List;
+  readonly xs: List;
+  readonly ys: List;
   /** Each node's tags and then a 0, or nothing if no node has any. */
   readonly tags: number[];
 }
@@ -31,6 +31,7 @@ export interface Relation extends Way {
 
 const GROUP_FIELDS: Readonly<Record<number, Element>> = { 1: "node", 2: "node", 3: "way", 4: "relation" };
 const DENSE_NODES = 2;
+const NONE: Float64Array = new Float64Array(0);
 const NANODEGREES_PER_UNIT = 100;
 const MAX_UNITS = 2 ** 31 - 1;
 
@@ -96,44 +97,41 @@ export class Block {
   }
 
   /** One entry for each group of nodes. */
-  nodes(): Nodes[] {
-    const groups: Nodes[] = [];
-    const plain: Nodes = { ids: [], xs: [], ys: [], tags: [] };
-    this.each("node", (message, end, field) => {
-      if (field === DENSE_NODES) groups.push(readDenseNodes(message, end));
-      else readNode(message, end, plain);
+  *nodes(): Generator<Nodes> {
+    const plain: Nodes<number[]> = { ids: [], xs: [], ys: [], tags: [] };
+    yield* this.each("node", (message, end, field) => {
+      if (field === DENSE_NODES) return this.scaled(readDenseNodes(message, end));
+      return readNode(message, end, plain);
     });
-    groups.push(plain);
-    for (const { ids, xs, ys } of groups) {
-      if (xs.length !== ids.length || ys.length !== ids.length) throw new MalformedMessage();
-      this.scale(xs, this.longitudeOffset);
-      this.scale(ys, this.latitudeOffset);
-    }
-    return groups;
+    yield this.scaled(plain);
   }
 
-  ways(): Way[] {
-    const ways: Way[] = [];
-    this.each("way", (message, end) => ways.push(readWayOrRelation(message, end, false)));
-    return ways;
+  ways(): Iterable<Way> {
+    return this.each("way", (message, end) => readWayOrRelation(message, end, false));
   }
 
-  relations(): Relation[] {
-    const relations: Relation[] = [];
-    this.each("relation", (message, end) => relations.push(readWayOrRelation(message, end, true)));
-    return relations;
+  relations(): Iterable<Relation> {
+    return this.each("relation", (message, end) => readWayOrRelation(message, end, true));
   }
 
-  private each(element: Element, read: (message: Message, end: number, field: number) => void): void {
+  private *each<T>(element: Element, read: (message: Message, end: number, field: number) => T | void): Generator<T> {
     for (const group of this.groups) {
       const message = new Message(group);
       for (let field; (field = message.field(group.length));) {
-        if (GROUP_FIELDS[field] === element) read(message, message.enter(), field);
+        const item = GROUP_FIELDS[field] === element && read(message, message.enter(), field);
+        if (item) yield item;
       }
     }
   }
 
-  private scale(values: number[], offset: number): void {
+  private scaled(nodes: Nodes): Nodes {
+    if (nodes.xs.length !== nodes.ids.length || nodes.ys.length !== nodes.ids.length) throw new MalformedMessage();
+    this.scale(nodes.xs, this.longitudeOffset);
+    this.scale(nodes.ys, this.latitudeOffset);
+    return nodes;
+  }
+
+  private scale(values: Nodes["xs"], offset: number): void {
     const isInUnits = offset === 0 && this.granularity === NANODEGREES_PER_UNIT;
     for (let index = 0; index < values.length; index++) {
       if (!isInUnits) values[index] = Math.round((offset + this.granularity * values[index]!) / NANODEGREES_PER_UNIT);
@@ -143,17 +141,18 @@ export class Block {
 }
 
 function readDenseNodes(message: Message, end: number): Nodes {
-  const nodes: Nodes = { ids: [], xs: [], ys: [], tags: [] };
+  let [ids, xs, ys] = [NONE, NONE, NONE];
+  const tags: number[] = [];
   for (let field; (field = message.field(end));) {
-    if (field === 1) message.deltas(nodes.ids);
-    else if (field === 8) message.deltas(nodes.ys);
-    else if (field === 9) message.deltas(nodes.xs);
-    else if (field === 10) message.numbers(nodes.tags);
+    if (field === 1) ids = message.manyDeltas(ids);
+    else if (field === 8) ys = message.manyDeltas(ys);
+    else if (field === 9) xs = message.manyDeltas(xs);
+    else if (field === 10) message.numbers(tags);
   }
-  return nodes;
+  return { ids, xs, ys, tags };
 }
 
-function readNode(message: Message, end: number, nodes: Nodes): void {
+function readNode(message: Message, end: number, nodes: Nodes<number[]>): void {
   const keys: number[] = [];
   const values: number[] = [];
   for (let field; (field = message.field(end));) {

@@ -1,7 +1,7 @@
 import type { Cell, Column, ReadRequest } from "../../source.ts";
 import type { Seekable } from "../input.ts";
 import { GEOM, type Table, type TableBatch } from "../table.ts";
-import { ELEMENTS, type Block, type Element, type Relation, type Way } from "./block.ts";
+import { ELEMENTS, type Block, type Element, type Relation } from "./block.ts";
 import { IdSet, NodeStore } from "./node-store.ts";
 import { PbfFile } from "./pbf-file.ts";
 import { nodeShape, OSM_SRID, Shapes } from "./shapes.ts";
@@ -18,7 +18,7 @@ export interface OsmOptions {
 type Rows = Cell[][];
 
 const WAY_MEMBER = ELEMENTS.indexOf("way");
-const BATCH_RELATIONS = 200;
+const AREA_TYPES = new Set<string | undefined>(["multipolygon", "boundary"]);
 const ID: Column = {
   name: "osm_id",
   type: "bigint",
@@ -60,40 +60,41 @@ export async function openOsmTable(file: Seekable, options: OsmOptions): Promise
 }
 
 function readNodes(pbf: PbfFile, { filter }: OsmOptions): AsyncIterable<Rows> {
-  return pbf.blocks("node", (block) => {
-    const rows: Rows = [];
+  return pbf.batches("node", function* (block) {
     for (const { ids, xs, ys, tags: allTags } of block.nodes()) {
       for (let index = 0, end = 0; index < ids.length; index++, end++) {
         const start = end;
         while (allTags[end]) end += 2;
         if (start === end && filter) continue;
         const tags = allTags.slice(start, end);
-        if (matches(filter, tags, block))
-          rows.push([ids[index], block.tagsJson(tags), nodeShape(xs[index]!, ys[index]!)]);
+        if (matches(filter, tags, block)) yield [ids[index], block.tagsJson(tags), nodeShape(xs[index]!, ys[index]!)];
       }
     }
-    return rows;
   });
 }
 
 async function* readWays(pbf: PbfFile, { filter, closedWays }: OsmOptions): AsyncGenerator<Rows> {
-  const waysOf = (block: Block): Way[] => block.ways().filter((way) => matches(filter, way.tags, block));
   // With a filter, a first pass spares storing the nodes of all other ways.
   const needed = filter && new IdSet();
-  if (needed) await pbf.scan("way", (block) => waysOf(block).forEach((way) => needed.addAll(way.refs)));
+  if (needed) {
+    await pbf.scan("way", (block) => {
+      for (const { tags, refs } of block.ways()) if (matches(filter, tags, block)) needed.addAll(refs);
+    });
+  }
   const shapes = await loadNodes(pbf, needed);
-  yield* pbf.blocks("way", (block) =>
-    waysOf(block).map(({ id, tags, refs }) => {
+  yield* pbf.batches("way", function* (block) {
+    for (const { id, tags, refs } of block.ways()) {
+      if (!matches(filter, tags, block)) continue;
       const isClosed = refs.length > 3 && refs[0] === refs.at(-1);
       const isArea = isClosed && (closedWays === "auto" ? describesArea(tags, block) : closedWays === "area");
-      return [id, block.tagsJson(tags), `{${refs.join()}}`, shapes.way(refs, isArea)];
-    }),
-  );
+      yield [id, block.tagsJson(tags), `{${refs.join()}}`, shapes.way(refs, isArea)];
+    }
+  });
 }
 
 async function* readRelations(pbf: PbfFile, { filter }: OsmOptions): AsyncGenerator<Rows> {
   const relationsOf = (block: Block): Relation[] =>
-    block.relations().filter(({ tags }) => matches(filter, tags, block));
+    [...block.relations()].filter(({ tags }) => matches(filter, tags, block));
   const wayIdsOf = ({ refs, types }: Relation): number[] => refs.filter((_ref, index) => types[index] === WAY_MEMBER);
   const members = new IdSet();
   await pbf.scan("relation", (block) => relationsOf(block).forEach((relation) => members.addAll(wayIdsOf(relation))));
@@ -101,27 +102,22 @@ async function* readRelations(pbf: PbfFile, { filter }: OsmOptions): AsyncGenera
   const ways = new Map<number, number[]>();
   const needed = new IdSet();
   await pbf.scan("way", (block) => {
-    for (const { id, refs } of block.ways().filter((way) => members.has(way.id))) {
+    for (const { id, refs } of block.ways()) {
+      if (!members.has(id)) continue;
       ways.set(id, refs.slice());
       needed.addAll(refs);
     }
   });
   const shapes = await loadNodes(pbf, needed);
-  const described = pbf.blocks("relation", (block) =>
-    relationsOf(block).map((relation) => ({
-      cells: [relation.id, block.tagsJson(relation.tags), membersJson(relation, block)],
-      isArea: ["multipolygon", "boundary"].includes(block.tag(relation.tags, "type") ?? ""),
-      parts: [...new Set(wayIdsOf(relation))].map((id) => ways.get(id)),
-    })),
-  );
-  for await (const relations of described) {
-    for (let start = 0; start < relations.length; start += BATCH_RELATIONS) {
-      yield relations.slice(start, start + BATCH_RELATIONS).map(({ cells, isArea, parts }) =>
-        // A relation of nodes alone has no shape to miss.
-        [...cells, parts.length === 0 ? undefined : isArea ? shapes.area(parts) : shapes.lines(parts)],
-      );
+  yield* pbf.batches("relation", function* (block) {
+    for (const relation of relationsOf(block)) {
+      const isArea = AREA_TYPES.has(block.tag(relation.tags, "type"));
+      const parts = [...new Set(wayIdsOf(relation))].map((id) => ways.get(id));
+      // A relation without ways has no shape to miss.
+      const shape = parts.length === 0 ? undefined : isArea ? shapes.area(parts) : shapes.lines(parts);
+      yield [relation.id, block.tagsJson(relation.tags), membersJson(relation, block), shape];
     }
-  }
+  });
 }
 
 async function loadNodes(pbf: PbfFile, needed: IdSet | undefined): Promise<Shapes> {

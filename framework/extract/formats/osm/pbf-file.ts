@@ -18,6 +18,7 @@ interface Blob {
 const MAX_HEADER_BYTES = 64 * 1024;
 const MAX_BLOB_BYTES = 32 * 1024 * 1024;
 const BLOCKS_AHEAD = 4;
+const BATCH_ITEMS = 200;
 const OTHER_COMPRESSIONS: Readonly<Record<number, string>> = { 4: "lzma", 5: "bzip2", 6: "lz4", 7: "zstd" };
 const KNOWN_FEATURES = new Set(["OsmSchema-V0.6", "DenseNodes"]);
 
@@ -52,8 +53,8 @@ export class PbfFile {
     return new PbfFile(file, header, blobs);
   }
 
-  /** Yields what `read` makes of each block that holds `element`. */
-  async *blocks<T>(element: Element, read: (block: Block) => T): AsyncGenerator<T> {
+  /** Yields, in small batches, what `read` finds in each block that holds `element`. */
+  async *batches<T>(element: Element, read: (block: Block) => Iterable<T>): AsyncGenerator<T[]> {
     const { file } = this;
     const blobs = this.blobs.filter((blob) => blob.elements?.has(element) ?? true);
     const isLater = (other: Element): boolean => ELEMENTS.indexOf(other) > ELEMENTS.indexOf(element);
@@ -62,13 +63,20 @@ export class PbfFile {
       const blob = blobs[index++]!;
       const block = decode(file, blob.position, () => new Block(data));
       blob.elements = block.elements;
-      if (block.elements.has(element)) yield decode(file, blob.position, () => read(block));
+      const items = decode(file, blob.position, () =>
+        (block.elements.has(element) ? read(block) : [])[Symbol.iterator](),
+      );
+      for (let batch; (batch = decode(file, blob.position, () => take(items))).length > 0;) yield batch;
       if (this.header.isSorted && [...block.elements].some(isLater)) return;
     }
   }
 
   async scan(element: Element, visit: (block: Block) => void): Promise<void> {
-    for await (const _ of this.blocks(element, visit));
+    const visitAll = (block: Block): never[] => {
+      visit(block);
+      return [];
+    };
+    for await (const _ of this.batches(element, visitAll));
   }
 }
 
@@ -94,6 +102,12 @@ export async function readHeader(file: Seekable): Promise<PbfHeader> {
     if (optional.includes("LocationsOnWays")) requireFeature("LocationsOnWays", file);
     return { replicatedAt, isSorted: optional.includes("Sort.Type_then_ID") };
   });
+}
+
+function take<T>(items: Iterator<T>): T[] {
+  const batch: T[] = [];
+  for (let next; batch.length < BATCH_ITEMS && !(next = items.next()).done;) batch.push(next.value);
+  return batch;
 }
 
 function requireFeature(feature: string, file: Seekable): void {

@@ -2,7 +2,7 @@
 import { multiLineWkb, multiPointWkb, multiPolygonWkb, pointWkb } from "../../geometry/from-paths.ts";
 import { Paths } from "../../geometry/paths.ts";
 import { groupByWinding, type PolygonPaths } from "../../geometry/polygons.ts";
-import { dimensionsOf, GeometryError, type Dimensions, type GeometryType } from "../../geometry/wkb-writer.ts";
+import { dimensionsOf, GeometryError, type GeometryType } from "../../geometry/wkb-writer.ts";
 
 export interface ShapeType {
   readonly code: number;
@@ -45,11 +45,6 @@ export class ShapeDecoder {
   constructor(type: ShapeType, srid: number) {
     this.type = type;
     this.srid = srid;
-  }
-
-  /** Of the last shape. */
-  get dimensions(): Dimensions {
-    return this.paths.dimensions;
   }
 
   /** EWKB of the record content from `at` up to `end`, or null for a null shape. Throws `GeometryError`. */

@@ -1,6 +1,6 @@
 import { TsdbtError } from "../../../errors/error.ts";
 import { sridFromWkt } from "../../geometry/crs.ts";
-import { dimensionsOf, type Dimensions } from "../../geometry/wkb-writer.ts";
+import { dimensionsOf, dimensionsOfWkb, type Dimensions } from "../../geometry/wkb-writer.ts";
 import type { Cell, Column, ReadRequest } from "../../source.ts";
 import { CHUNK_BYTES, wholeOf, type Input } from "../input.ts";
 import { ShapeColumn } from "../shape-column.ts";
@@ -49,11 +49,11 @@ export async function openShapefile(parts: ShapefileParts, options: ShapefileOpt
       const batchRows = Math.min(BATCH_ROWS, Math.ceil(CHUNK_BYTES / (records?.recordBytes ?? 1)));
       while (records ? records.remaining > 0 : !outlines?.isDone) {
         const limit = Math.min(batchRows, records?.remaining ?? Infinity);
-        const geometries = await outlines?.read(limit, (dimensions) => shape?.see(dimensions));
+        const geometries = await outlines?.read(limit);
         if (geometries?.length === 0) break;
         const types = fields.map((field) => field.type);
         const cells = (await records?.read(geometries?.length ?? limit, fields)) ?? geometries!.map((): Cell[] => []);
-        geometries?.forEach((geometry, index) => cells[index]?.push(geometry));
+        geometries?.forEach((geometry, index) => cells[index]?.push(shape!.see(geometry)));
         fields.forEach(({ type }, index) => {
           if (type !== types[index]) request.retypeColumn(wanted[index]!.name, { type });
         });
@@ -84,7 +84,10 @@ async function describeShapes(shp: Input, { shx, prj }: ShapefileParts, options:
   // Only shapes with Z may or may not have measures.
   let first: Dimensions | undefined = hasZ ? undefined : dimensionsOf(false, hasM);
   try {
-    while (first === undefined && !reader.isDone) await reader.read(1, (dimensions) => (first = dimensions));
+    while (first === undefined && !reader.isDone) {
+      const [shape] = await reader.read(1);
+      if (shape) first = dimensionsOfWkb(shape);
+    }
   } finally {
     await reader.close();
   }

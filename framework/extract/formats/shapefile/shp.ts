@@ -1,5 +1,4 @@
 import { TsdbtError } from "../../../errors/error.ts";
-import type { Dimensions } from "../../geometry/wkb-writer.ts";
 import { wholeOf, type Input } from "../input.ts";
 import { MAX_RECORD_LABEL, MAX_RECORD_SIZE } from "../limits.ts";
 import { damaged, locateGeometryError } from "../table.ts";
@@ -52,8 +51,8 @@ export class ShpReader {
     return this.index ? this.count * INDEX_ENTRY_BYTES >= this.index.length : this.position >= this.size;
   }
 
-  /** Reads `limit` shapes, or fewer if the file ends or they are large. `see` is told each one's dimensions. */
-  async read(limit: number, see: (dimensions: Dimensions) => void): Promise<(Buffer | null)[]> {
+  /** Reads `limit` shapes, or fewer if the file ends or they are large. */
+  async read(limit: number): Promise<(Buffer | null)[]> {
     const { window, decoder } = this;
     const shapes: (Buffer | null)[] = [];
     for (let bytes = 0; shapes.length < limit && bytes < MAX_RECORD_SIZE / 16 && !this.isDone; this.count++) {
@@ -64,9 +63,7 @@ export class ShpReader {
       if (!window.holds(position, length)) await this.load(position, length);
       const at = position - window.start;
       try {
-        const shape = decoder.decode(window.view, at + RECORD_HEADER_BYTES, at + length);
-        if (shape !== null) see(decoder.dimensions);
-        shapes.push(shape);
+        shapes.push(decoder.decode(window.view, at + RECORD_HEADER_BYTES, at + length));
       } catch (error) {
         throw locateGeometryError(error, `Shape ${this.count + 1}`, { file: window.name });
       }
