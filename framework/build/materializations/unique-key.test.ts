@@ -47,7 +47,8 @@ test.each(["merge", "delete+insert"])("%s leaves one row for each key, whatever 
         "select coalesce(a::text, 'null') || ', ' || lower(quote_nullable(b)) || v as row from kept",
       );
       const expected = [...new Set([...kept, ...fresh])].map((key) => key + (fresh.includes(key) ? "fresh" : "kept"));
-      expect(rows.map(({ row }) => String(row)).sort()).toEqual(expected.sort());
+      expect(new Set(rows.map(({ row }) => row))).toEqual(new Set(expected));
+      expect(rows).toHaveLength(expected.length);
     }),
     { seed: 1, numRuns: 40 },
   );

@@ -61,7 +61,9 @@ test("no_overlaps reports each overlapping, nested or identical pair once, and n
     const rows = await database.query(
       queryOf("no_overlaps", { column_name: "geom", id_column: "id", ...args }, from).failingRows,
     );
-    return rows.map((row) => [row.first_id, row.second_id].sort().join("")).sort((a, b) => a.localeCompare(b));
+    return rows
+      .map((row) => [String(row.first_id), String(row.second_id)].sort().join(""))
+      .sort((a, b) => a.localeCompare(b));
   }
   expect(await pairs({})).toEqual(["bc", "de", "fg"]);
   expect(await pairs({ tolerance: 0.5 })).toEqual(["de", "fg"]);

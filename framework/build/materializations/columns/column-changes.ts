@@ -54,7 +54,7 @@ export function retypedColumns(
 export function describeChanges({ widened, added, dropped = [], retyped = [] }: ColumnChanges): string[] {
   return [
     ...added.map(({ name, type }) => `new column ${name} (${type})`),
-    ...dropped.map(({ name }) => `column ${name} is gone`),
+    ...dropped.map(({ name }) => `removed column ${name}`),
     ...[...widened, ...retyped].map(({ name, type }) => `column ${name} is now ${type}`),
   ];
 }

@@ -43,7 +43,7 @@ test.each([
   ],
 ])("%j takes dbt's type", (cells, expected) => {
   expect(read(cells)).toEqual(expected);
-  expect(inferType(cells).loss).toBeUndefined();
+  expect(inferType(cells).remark).toBeUndefined();
 });
 
 test.each([
@@ -66,7 +66,7 @@ test.each([
   ["1e-400", "numeric", "float8"],
 ])("%s would be lost, so its column is %s", (example, type, dbtType) => {
   const inferred = inferType(["1", example]);
-  expect([inferred.type, inferred.loss.example, inferred.loss.dbtType]).toEqual([type, example, dbtType]);
+  expect([inferred.type, inferred.remark.example, inferred.remark.dbtType]).toEqual([type, example, dbtType]);
 });
 
 test("Postgres gives back every number unchanged from the type that it gets", async () => {

@@ -1,4 +1,4 @@
-import { examineNumber, type Findings, type Inferred, numberType } from "./numbers.ts";
+import { examineNumber, type Findings, type Inferred, numberType, type Remark } from "./numbers.ts";
 
 /** Days that every year has, and then the leap day. */
 function datePattern(separator: string, zero: string): string {
@@ -19,6 +19,10 @@ const ISO_DATE_TIME = new RegExp(
 );
 const BOOLEAN = /^(?:true|false)$/i;
 
+/** Which of its numbers is the month cannot be known. */
+const LOCAL_DATE = /^(?:\d\d?[-./ ](?:\d\d?|[a-z]{3,9})[-./ ]\d{4}|\d{4}\/\d\d?\/\d\d?|[a-z]{3,9} \d\d?, \d{4})\b/i;
+const EXAMPLE_LENGTH = 40;
+
 function spellIso(cell: string): string {
   const [, day = "", hour, minute = "00", second = "00", fraction = "0", zone = ""] = ISO_DATE_TIME.exec(cell) ?? [];
   return `${day.replaceAll("-", "")} ${hour}:${minute}:${second}.${fraction}${zone}`;
@@ -38,25 +42,37 @@ export class TypeTester {
   readonly #numbers: Findings = {};
   #isPadded = false;
   #hasOffset = false;
+  #fitting = 0;
+  #remark: Remark | undefined;
 
   /** Takes a cell that is not null, with and without its padding. */
   see(cell: string, trimmed: string): void {
     const kind = (this.#kind ??= KINDS.find(({ pattern }) => pattern.test(trimmed)) ?? "number");
     if (kind === "text") return;
+    if (!(kind === "number" ? examineNumber(trimmed, this.#numbers) : kind.pattern.test(trimmed))) {
+      return this.#becomeText(trimmed);
+    }
+    this.#fitting++;
     if (cell.length !== trimmed.length) this.#isPadded = true;
-    if (!(kind === "number" ? examineNumber(trimmed, this.#numbers) : kind.pattern.test(trimmed))) this.#kind = "text";
-    else if (kind !== "number" && kind.pattern === ISO_DATE_TIME) this.#hasOffset ||= /T.*[Z+-]/.test(trimmed);
+    if (kind !== "number" && kind.pattern === ISO_DATE_TIME) this.#hasOffset ||= /T.*[Z+-]/.test(trimmed);
   }
 
-  result(): Inferred {
+  #becomeText(cell: string): void {
+    const example = cell.slice(0, EXAMPLE_LENGTH);
+    if (LOCAL_DATE.test(cell)) this.#remark = { reason: "a date must be written like 2024-01-31, unlike", example };
+    else if (this.#fitting > 0) this.#remark = { reason: "its first values are of another type than", example };
+    this.#kind = "text";
+  }
+
+  result(mayHaveDecimalCommas = false): Inferred {
     const kind = this.#kind;
     if (kind === undefined) return { type: "integer" };
-    if (kind === "text") return { type: "text" };
-    const { type, loss, convert } = kind === "number" ? numberType(this.#numbers) : kind;
-    if (type === "text") return { type, loss };
+    if (kind === "text") return { type: "text", remark: this.#remark };
+    const { type, remark, convert } = kind === "number" ? numberType(this.#numbers, mayHaveDecimalCommas) : kind;
+    if (type === "text") return { type, remark };
     return {
       type,
-      loss,
+      remark,
       convert: this.#isPadded ? (cell) => convert?.(cell.trim()) ?? cell.trim() : convert,
       // Under dbt, a time with an offset is stored as the session's local time.
       loadAs: this.#hasOffset ? "timestamptz" : undefined,

@@ -1,5 +1,5 @@
-/** Why dbt's type would not hold a column's values. */
-export interface Loss {
+/** Why a column does not have dbt's type, or the type that its cells suggest. */
+export interface Remark {
   readonly reason: string;
   readonly example: string;
   /** The type that dbt gives the column. Absent when `column_types` cannot bring dbt's reading back. */
@@ -12,7 +12,7 @@ export interface Inferred {
   readonly convert?: (cell: string) => string;
   /** The type to load the cells as, when the column gets `type` only afterwards. */
   readonly loadAs?: string;
-  readonly loss?: Loss;
+  readonly remark?: Remark;
 }
 
 const SMALL_INTEGER = /^(?:0|-?[1-9]\d{0,8})$/;
@@ -73,6 +73,7 @@ export type Findings = Partial<
     | "wholeRespelled"
     | "fraction"
     | "leadingZero"
+    | "grouping"
     | "oddGrouping"
     | "overInteger"
     | "overBigint"
@@ -104,7 +105,7 @@ export function examineNumber(cell: string, found: Findings): boolean {
   if (isPlain) return true;
   if (decimal.exponent >= 0 && wholeNumber(decimal) !== cell) found.wholeRespelled ??= cell;
   if (numeral !== cell) found.respelled ??= cell;
-  if (/[,_]/.test(cell) && !THOUSANDS.test(undecorated(cell))) found.oddGrouping ??= cell;
+  if (/[,_]/.test(cell)) found[THOUSANDS.test(undecorated(cell)) ? "grouping" : "oddGrouping"] ??= cell;
   if (/^[+-]?0\d/.test(numeral)) found.leadingZero ??= cell;
   if (decimal.exponent >= 0 && !fitsBits(decimal, 32)) {
     found.overInteger ??= cell;
@@ -118,17 +119,18 @@ function toWhole(cell: string): string {
   return decimal === undefined ? cell : wholeNumber(decimal);
 }
 
-export function numberType(found: Findings): Inferred {
+export function numberType(found: Findings, mayHaveDecimalCommas: boolean): Inferred {
   // "Nan" and "Inf" alone are more likely names.
   if (found.finite === undefined) return { type: "text" };
   const dbtType = found.fraction === undefined ? "integer" : "float8";
-  if (found.oddGrouping !== undefined) {
-    return { type: "text", loss: { reason: "dbt would drop the separators in", example: found.oddGrouping } };
+  const unclear = found.oddGrouping ?? (mayHaveDecimalCommas ? found.grouping : undefined);
+  if (unclear !== undefined) {
+    return { type: "text", remark: { reason: "the separators may not mark thousands in", example: unclear } };
   }
   if (found.leadingZero !== undefined) {
     return {
       type: "text",
-      loss: { reason: "that would drop the leading zeros of", example: found.leadingZero, dbtType },
+      remark: { reason: "that would drop the leading zeros of", example: found.leadingZero, dbtType },
     };
   }
   const [respelled, respell] = dbtType === "integer" ? [found.wholeRespelled, toWhole] : [found.respelled, numeralOf];
@@ -136,5 +138,5 @@ export function numberType(found: Findings): Inferred {
   const example = dbtType === "integer" ? (found.overBigint ?? found.overInteger) : found.overFloat;
   if (example === undefined) return { type: dbtType, convert };
   const type = dbtType === "integer" && found.overBigint === undefined ? "bigint" : "numeric";
-  return { type, convert, loss: { reason: "that cannot hold", example, dbtType } };
+  return { type, convert, remark: { reason: "that cannot hold", example, dbtType } };
 }

@@ -60,5 +60,11 @@ export async function readSeed(project: Project, node: SeedNode): Promise<SeedDa
     if (text !== "") chunks.push(Buffer.from(text));
     for (const line of batch.lines) lines.push(line);
   }
-  return { columns: columns.map(({ name, tester }) => ({ name, ...tester.result() })), chunks, lines };
+  // Spreadsheets choose semicolons where the comma is the decimal mark.
+  const mayHaveDecimalCommas = csv.delimiter === ";" && node.config.delimiter === undefined;
+  return {
+    columns: columns.map(({ name, tester }) => ({ name, ...tester.result(mayHaveDecimalCommas) })),
+    chunks,
+    lines,
+  };
 }

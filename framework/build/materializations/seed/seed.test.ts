@@ -68,3 +68,12 @@ test("a dbt project's short rows, blank lines and repeated names are read as dbt
   ]);
   expect(await project.query("select * from semicolons")).toEqual([{ a: 1, b: 2 }]);
 });
+
+test("values that could be misread stay as written, and the run says why", async () => {
+  const project = await createProject({ "seeds/s.csv": "price;day;n\n3,125;01/02/2024;1\n4,500;03/02/2024;n/a\n" });
+  const { output } = await project.runInProcess("seed");
+  expect(await project.query("select * from s where n = '1'")).toEqual([{ price: "3,125", day: "01/02/2024", n: "1" }]);
+  expect(output).toContain("Column price is text: the separators may not mark thousands in 3,125");
+  expect(output).toContain("Column day is text: a date must be written like 2024-01-31");
+  expect(output).toContain("Column n is text: its first values are of another type than n/a");
+});

@@ -21,9 +21,9 @@ function typeColumns(columns: readonly SeedColumn[], { column_types: given }: Se
   });
 }
 
-function describeLoss({ name, type, loss }: SeedColumn): string[] {
-  if (loss === undefined) return [];
-  const { reason, example, dbtType } = loss;
+function describeRemark({ name, type, remark }: SeedColumn): string[] {
+  if (remark === undefined) return [];
+  const { reason, example, dbtType } = remark;
   const key = /^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name);
   return [
     dbtType === undefined
@@ -41,7 +41,7 @@ function notesOn(read: readonly SeedColumn[], columns: readonly SeedColumn[], co
     ...Object.keys(config.column_types)
       .filter((name) => !names.includes(name))
       .map((name) => `column_types names '${name}', which the file lacks. ${didYouMean(name, names) ?? ""}`.trim()),
-    ...columns.flatMap(describeLoss),
+    ...columns.flatMap(describeRemark),
   ];
 }
 
