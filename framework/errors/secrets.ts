@@ -1,3 +1,8 @@
+/** Whether a variable or setting is named like one that holds a secret: `APP_TOKEN`, but not `TOKEN_SCHEMA`. */
+export function isSecretName(name: string): boolean {
+  return /(secret|token|passw(or)?d|credentials?|authorization|(api|app|access|private|secret)[-_]?key)$/i.test(name);
+}
+
 /** Passwords and tokens met during a run. Whatever is printed, logged or written passes through `redact`. */
 export class Secrets {
   #spellings: string[] = [];

@@ -15,11 +15,13 @@ import { wildcardMatcher } from "./wildcard.ts";
 const FILES = {
   "manifest.yml": "name: demo\nvars: {days: 3, other: 1}\nsources: [{name: raw, tables: [{name: t}]}]",
   "models/staging/city/stg.sql": "{{ config(tags='daily') }} select {{ outer() }} from {{ source('raw', 't') }}",
-  "models/marts/mart.sql": "{{ config(materialized='table', tags='daily', meta={'team': 'gis'}) }} {{ ref('stg') }} {{ ref('side') }}",
+  "models/marts/mart.sql":
+    "{{ config(materialized='table', tags='daily', meta={'team': 'gis'}) }} {{ ref('stg') }} {{ ref('side') }}",
   "models/marts/top.sql": "{{ ref('mart') }} {% if is_incremental() %} {{ var('days') }} {% endif %}",
   "models/marts/off.sql": "{{ config(enabled=false) }}",
   "seeds/side.csv": "id\n1\n",
-  "macros/m.sql": "{% macro outer() %}{% if execute %}{{ inner() }}{% endif %}{% endmacro %}{% macro inner() %}1{% endmacro %}",
+  "macros/m.sql":
+    "{% macro outer() %}{% if execute %}{{ inner() }}{% endif %}{% endmacro %}{% macro inner() %}1{% endmacro %}",
   "tests/both.sql": "{{ ref('stg') }} {{ ref('mart') }}",
   "models/m.yml": "models: [{name: mart, columns: [{name: id, tests: [{unique: {name: key}}]}]}]",
   "selectors.yml": `selectors:
@@ -35,8 +37,14 @@ const FILES = {
 async function selectorOn(loading) {
   const project = await loading.load();
   return async (select, options = {}) => {
-    const ids = await selectNodes(project, buildGraph(project), loading.invocation, { select: select ? [select] : [], ...options });
-    return [...ids].map((id) => project.nodes.get(id).name).sort().join(" ");
+    const ids = await selectNodes(project, buildGraph(project), loading.invocation, {
+      select: select ? [select] : [],
+      ...options,
+    });
+    return [...ids]
+      .map((id) => project.nodes.get(id).name)
+      .sort()
+      .join(" ");
   };
 }
 
@@ -123,12 +131,22 @@ describe("against an earlier run", () => {
     ["a body", { "models/marts/top.sql": "select 2" }, "top"],
     ["a new model", { "models/new.sql": "select 2" }, "new"],
     ["a seed", { "seeds/side.csv": "id\n2\n" }, "side"],
-    ["a config", { "manifest.yml": `${FILES["manifest.yml"]}\nmodels: {demo: {staging: {+materialized: table}}}` }, "stg"],
+    [
+      "a config",
+      { "manifest.yml": `${FILES["manifest.yml"]}\nmodels: {demo: {staging: {+materialized: table}}}` },
+      "stg",
+    ],
     ["a macro that only runs on execution", { "macros/m.sql": FILES["macros/m.sql"].replace("%}1", "%}2") }, "stg"],
-    ["a var that only an incremental run reads", { "manifest.yml": FILES["manifest.yml"].replace("days: 3", "days: 4") }, "top"],
+    [
+      "a var that only an incremental run reads",
+      { "manifest.yml": FILES["manifest.yml"].replace("days: 3", "days: 4") },
+      "top",
+    ],
     ["a var that nothing reads", { "manifest.yml": FILES["manifest.yml"].replace("other: 1", "other: 2") }, ""],
   ])("state:modified after changing %s", async (_, changes, names) => {
-    expect(await (await selectorOn(await after(changes)))("state:modified", { indirectSelection: "empty" })).toBe(names);
+    expect(await (await selectorOn(await after(changes)))("state:modified", { indirectSelection: "empty" })).toBe(
+      names,
+    );
   });
 
   test("state:modified notices --vars", async () => {
@@ -149,8 +167,14 @@ describe("against an earlier run", () => {
   });
 
   test("--defer gives the earlier relations", async () => {
-    const loading = await after({ "manifest.yml": `${FILES["manifest.yml"]}\ntargets: {dev: {schema: mine}}` }, { defer: true });
-    expect(loadDeferredRelations(await loading.load(), loading.invocation).get("model.demo.top")).toMatchObject({ schema: "public", identifier: "top" });
+    const loading = await after(
+      { "manifest.yml": `${FILES["manifest.yml"]}\ntargets: {dev: {schema: mine}}` },
+      { defer: true },
+    );
+    expect(loadDeferredRelations(await loading.load(), loading.invocation).get("model.demo.top")).toMatchObject({
+      schema: "public",
+      identifier: "top",
+    });
   });
 });
 
@@ -162,8 +186,16 @@ describe("the grammar", () => {
     `${parentDepth ? `${digits(parentDepth)}+` : ""}${method}:${value}${childDepth ? `+${digits(childDepth)}` : ""}`;
 
   test("reads back any term", () => {
-    const term = fc.record({ parentDepth: depth, childDepth: depth, method: fc.constantFrom("tag", "config.meta.a"), value: fc.stringMatching(/^[\w.*/:-]{1,12}$/) });
-    fc.assert(fc.property(term, (each) => void expect(parseCriterion(print(each))).toMatchObject({ ...each })), settings);
+    const term = fc.record({
+      parentDepth: depth,
+      childDepth: depth,
+      method: fc.constantFrom("tag", "config.meta.a"),
+      value: fc.stringMatching(/^[\w.*/:-]{1,12}$/),
+    });
+    fc.assert(
+      fc.property(term, (each) => void expect(parseCriterion(print(each))).toMatchObject({ ...each })),
+      settings,
+    );
   });
 
   test("reads any text or says what is wrong with it", () => {
@@ -180,7 +212,14 @@ describe("the grammar", () => {
   test("has spaces unite, commas intersect and --exclude subtract", async () => {
     const select = await selectIn();
     const names = async (...args) => (await select(...args)).split(" ").filter(Boolean);
-    const term = fc.record({ parentDepth: depth, childDepth: depth, method: fc.constant("fqn"), value: fc.constantFrom("stg", "side", "marts", "top", "s*") }).map(print);
+    const term = fc
+      .record({
+        parentDepth: depth,
+        childDepth: depth,
+        method: fc.constant("fqn"),
+        value: fc.constantFrom("stg", "side", "marts", "top", "s*"),
+      })
+      .map(print);
     const property = fc.asyncProperty(term, term, async (a, b) => {
       const [left, right] = [await names(a), await names(b)];
       expect(await names(`${a} ${b}`)).toEqual([...new Set([...left, ...right])].sort());
@@ -191,7 +230,9 @@ describe("the grammar", () => {
   });
 
   test("matches wildcards as a regular expression would", () => {
-    const pattern = fc.array(fc.constantFrom("a", "b", "*", "?", "[ab]", "[!a]", "[a-c]"), { maxLength: 6 }).map((parts) => parts.join(""));
+    const pattern = fc
+      .array(fc.constantFrom("a", "b", "*", "?", "[ab]", "[!a]", "[a-c]"), { maxLength: 6 })
+      .map((parts) => parts.join(""));
     const property = fc.property(pattern, fc.stringMatching(/^[a-d]{0,6}$/), (each, text) => {
       const expression = new RegExp(`^${each.replaceAll("*", ".*").replaceAll("?", ".").replaceAll("!", "^")}$`);
       return wildcardMatcher(each)(text) === expression.test(text);

@@ -33,11 +33,9 @@ export function changedInputs(project: Project, previous: PreviousManifest, { se
       "",
     );
     if (now !== undefined) addTo(textsByName, name, now.macro_sql);
-    if (
-      now === undefined ||
-      (now.macro_sql !== before?.macro_sql && secrets.redact(now.macro_sql) !== before?.macro_sql)
-    )
-      changedNames.add(name);
+    // dbt keeps some of the space around a macro.
+    const oldText = String(before?.macro_sql).trim();
+    if (now === undefined || ![now.macro_sql, secrets.redact(now.macro_sql)].includes(oldText)) changedNames.add(name);
   }
 
   const namesInText = new Map<string, string[]>();

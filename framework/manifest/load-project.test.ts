@@ -3,7 +3,8 @@ import { createLoading, mistakesOf } from "../testing/load-fixture.ts";
 import { loadSources } from "./load-sources.ts";
 
 const DBT = { "dbt_project.yml": "name: demo\n" };
-const nodesOf = async (files, flags?, env?) => Object.fromEntries((await createLoading(files, flags, env).load()).nodes);
+const nodesOf = async (files, flags?, env?) =>
+  Object.fromEntries((await createLoading(files, flags, env).load()).nodes);
 const mistakesIn = (files, flags?, env?) => mistakesOf(createLoading(files, flags, env).load);
 
 describe("mistakes", () => {
@@ -15,7 +16,8 @@ describe("mistakes", () => {
       "models/a.sql": "select * from {{ ref('b') }}",
       "models/b.sql": "select * from {{ ref('a') }}",
       "models/broken.yml": "models:\n\t- name: a\n",
-      "models/shape.yml": "sources:\n  - name: raw\n    tables: [{name: people}]\nmodels:\n  - name: a\n    columns:\n      - name: no\n",
+      "models/shape.yml":
+        "sources:\n  - name: raw\n    tables: [{name: people}]\nmodels:\n  - name: a\n    columns:\n      - name: no\n",
       "models/script.py": "def model(dbt, session): pass",
     });
     expect(mistakes).toEqual([
@@ -39,7 +41,10 @@ describe("mistakes", () => {
       - name: id
         tests: [uniqe, {relationships: {to: "ref('gone')", field: id}}]`,
     };
-    const expected = [expect.stringContaining("no test 'uniqe'. Did you mean 'unique'"), expect.stringContaining("ref('gone')")];
+    const expected = [
+      expect.stringContaining("no test 'uniqe'. Did you mean 'unique'"),
+      expect.stringContaining("ref('gone')"),
+    ];
     expect(await mistakesIn(files)).toEqual(expected);
     const dbt = createLoading({ ...files, "dbt_project.yml": "name: demo\ncolour: red\n" });
     expect((await dbt.load()).disabled.map(({ name }) => name)).toEqual(["relationships_a_id__id__ref_gone_"]);
@@ -47,19 +52,47 @@ describe("mistakes", () => {
   });
 
   test.each([
-    ["two models with one name", { "models/x/a.sql": "select 1", "models/y/a.sql": "select 2" }, "also defined in models/x/a.sql"],
-    ["a seed with a model's name", { "models/a.sql": "select 1", "seeds/a.csv": "id\n1" }, "also defined in models/a.sql"],
-    ["two nodes on one relation", { "models/a.sql": "select 1", "models/b.sql": "{{ config(alias='a') }}" }, 'both write "public"."a"'],
+    [
+      "two models with one name",
+      { "models/x/a.sql": "select 1", "models/y/a.sql": "select 2" },
+      "also defined in models/x/a.sql",
+    ],
+    [
+      "a seed with a model's name",
+      { "models/a.sql": "select 1", "seeds/a.csv": "id\n1" },
+      "also defined in models/a.sql",
+    ],
+    [
+      "two nodes on one relation",
+      { "models/a.sql": "select 1", "models/b.sql": "{{ config(alias='a') }}" },
+      'both write "public"."a"',
+    ],
     ["a name over 63 bytes", { [`models/${"é".repeat(32)}.sql`]: "select 1" }, "has 64 bytes"],
     ["another database", { "models/a.sql": "{{ config(database='other') }}" }, "cannot write across databases"],
-    ["a disabled parent", { "models/a.sql": "{{ config(enabled=false) }}", "models/b.sql": "{{ ref('a') }}" }, "ref('a') is disabled"],
+    [
+      "a disabled parent",
+      { "models/a.sql": "{{ config(enabled=false) }}", "models/b.sql": "{{ ref('a') }}" },
+      "ref('a') is disabled",
+    ],
     ["a model that refs itself", { "models/a.sql": "{{ ref('a') }}" }, "a -> a. To read a model's own table"],
     ["an unknown materialization", { "models/a.sql": "{{ config(materialized='tabel') }}" }, "Did you mean 'table'"],
     ["a config of the wrong type", { "models/a.sql": "{{ config(enabled='no') }}" }, "'enabled' must be true or false"],
-    ["a snapshot without a key", { "snapshots/s.sql": "{% snapshot s %}{{ config(strategy='check', check_cols='all') }}{% endsnapshot %}" }, "'unique_key'"],
-    ["a missing doc block", { "models/a.sql": "", "models/a.yml": `models: [{name: a, description: "{{ doc('x') }}"}]` }, "no doc block 'x'"],
+    [
+      "a snapshot without a key",
+      { "snapshots/s.sql": "{% snapshot s %}{{ config(strategy='check', check_cols='all') }}{% endsnapshot %}" },
+      "'unique_key'",
+    ],
+    [
+      "a missing doc block",
+      { "models/a.sql": "", "models/a.yml": `models: [{name: a, description: "{{ doc('x') }}"}]` },
+      "no doc block 'x'",
+    ],
     ["an unknown group", { "models/a.sql": "{{ config(group='g') }}" }, "the group 'g', which does not exist"],
-    ["a file that is not UTF-8", { "models/a.sql": Uint8Array.of(0x27, 0xe9, 0x27) }, "models/a.sql This file is not UTF-8"],
+    [
+      "a file that is not UTF-8",
+      { "models/a.sql": Uint8Array.of(0x27, 0xe9, 0x27) },
+      "models/a.sql This file is not UTF-8",
+    ],
     ["a key given twice", { "manifest.yml": "name: a\nvars: {}\nvars: {}\n" }, "manifest.yml:3:1"],
     ["a function", { "functions/f.yml": "functions: [{name: f}]" }, "user-defined function"],
     ["packages that are not installed", { "packages.yml": "packages: [{local: x}]" }, "tsdbt deps"],
@@ -79,8 +112,9 @@ describe("mistakes", () => {
 
 describe("config", () => {
   test("follows dbt's precedence and merging", async () => {
-    const nodes = await nodesOf({
-      "dbt_project.yml": `name: demo
+    const nodes = await nodesOf(
+      {
+        "dbt_project.yml": `name: demo
 models:
   +tags: all
   demo:
@@ -88,9 +122,13 @@ models:
     +meta: {a: 1, b: 1}
     +post-hook: one
     marts: {materialized: table, +schema: "{{ var('layer') }}"}`,
-      "models/marts/a.sql": "{{ config(tags=['sql'], post_hook=after_commit('three'), meta={'c': 3}, grants={'+select': 'bi'}) }}",
-      "models/a.yml": "models: [{name: a, config: {materialized: incremental, post_hook: 'two {{ this }}', meta: {b: 2}}}]",
-    }, { vars: "layer: gold" });
+        "models/marts/a.sql":
+          "{{ config(tags=['sql'], post_hook=after_commit('three'), meta={'c': 3}, grants={'+select': 'bi'}) }}",
+        "models/a.yml":
+          "models: [{name: a, config: {materialized: incremental, post_hook: 'two {{ this }}', meta: {b: 2}}}]",
+      },
+      { vars: "layer: gold" },
+    );
     expect(nodes["model.demo.a"]).toMatchObject({
       tags: ["all", "sql"],
       relation: { schema: "public_gold" },
@@ -98,24 +136,36 @@ models:
         materialized: "incremental",
         meta: { a: 1, b: 2, c: 3 },
         grants: { select: ["reader", "bi"], insert: ["writer"] },
-        "post-hook": [{ sql: "one" }, { sql: "two {{ this }}", transaction: true }, { sql: "three", transaction: false }],
+        "post-hook": [
+          { sql: "one" },
+          { sql: "two {{ this }}", transaction: true },
+          { sql: "three", transaction: false },
+        ],
       },
     });
   });
 
   test("and vars of the root project win over a package's own", async () => {
-    const nodes = await nodesOf({
-      "dbt_project.yml": "name: demo\nvars: {kit: {b: root}}\nmodels: {kit: {+materialized: table}}",
-      "dbt_packages/kit/dbt_project.yml": "name: kit\nvars: {a: own, b: own, c: own}",
-      "dbt_packages/kit/models/m.sql": "{{ config(materialized='view', tags=[var('a'), var('b'), var('c')]) }}",
-    }, { vars: "{c: cli}" });
+    const nodes = await nodesOf(
+      {
+        "dbt_project.yml": "name: demo\nvars: {kit: {b: root}}\nmodels: {kit: {+materialized: table}}",
+        "dbt_packages/kit/dbt_project.yml": "name: kit\nvars: {a: own, b: own, c: own}",
+        "dbt_packages/kit/models/m.sql": "{{ config(materialized='view', tags=[var('a'), var('b'), var('c')]) }}",
+      },
+      { vars: "{c: cli}" },
+    );
     expect(nodes["model.kit.m"].config).toMatchObject({ materialized: "table", tags: ["own", "root", "cli"] });
   });
 
   test("warns of a path that applies to nothing", async () => {
-    const loading = createLoading({ "manifest.yml": "name: demo\nmodels: {demo: {stagin: {+tags: x}}}", "models/staging/a.sql": "" });
+    const loading = createLoading({
+      "manifest.yml": "name: demo\nmodels: {demo: {stagin: {+tags: x}}}",
+      "models/staging/a.sql": "",
+    });
     await loading.load();
-    expect(loading.warnings).toEqual([expect.stringMatching(/models.demo.stagin applies to nothing. Did you mean 'staging'/)]);
+    expect(loading.warnings).toEqual([
+      expect.stringMatching(/models.demo.stagin applies to nothing. Did you mean 'staging'/),
+    ]);
   });
 
   test("takes a schema as written in a manifest.yml project, after the target's prefix", async () => {
@@ -124,7 +174,10 @@ models:
       "models/a.sql": "{{ config(schema='marts') }}",
       "models/b.sql": "select 1",
     });
-    expect([nodes["model.demo.a"].relation.schema, nodes["model.demo.b"].relation.schema]).toEqual(["pr7_marts", "pr7_public"]);
+    expect([nodes["model.demo.a"].relation.schema, nodes["model.demo.b"].relation.schema]).toEqual([
+      "pr7_marts",
+      "pr7_public",
+    ]);
   });
 
   test("uses the project's generate_schema_name, and folds names that are not quoted", async () => {
@@ -137,7 +190,10 @@ models:
   });
 
   test("makes a hook's refs parents", async () => {
-    const nodes = await nodesOf({ "models/a.sql": "", "models/b.sql": `{{ config(pre_hook="analyze {{ ref('a') }}") }}` });
+    const nodes = await nodesOf({
+      "models/a.sql": "",
+      "models/b.sql": `{{ config(pre_hook="analyze {{ ref('a') }}") }}`,
+    });
     expect(nodes["model.demo.b"].dependsOn).toEqual(["model.demo.a"]);
   });
 });
@@ -156,15 +212,27 @@ describe("YAML", () => {
   });
 
   test("with a byte order mark and CRLF gives the same project", async () => {
-    const files = { "manifest.yml": "name: demo\n", "models/a.sql": "select 1\n", "models/a.yml": "models:\n  - name: a\n    description: |\n      one\n      two\n" };
-    const saved = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll("\n", "\r\n")}`]));
+    const files = {
+      "manifest.yml": "name: demo\n",
+      "models/a.sql": "select 1\n",
+      "models/a.yml": "models:\n  - name: a\n    description: |\n      one\n      two\n",
+    };
+    const saved = Object.fromEntries(
+      Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll("\n", "\r\n")}`]),
+    );
     expect(await nodesOf(saved)).toEqual(await nodesOf(files));
   });
 });
 
 describe("nodes", () => {
   test("leave out hidden files and what .dbtignore names", async () => {
-    const nodes = await nodesOf({ ".dbtignore": "old/\n*.py\n", "models/a.sql": "", "models/old/b.sql": "", "models/c.py": "", "models/.#a.sql": "" });
+    const nodes = await nodesOf({
+      ".dbtignore": "old/\n*.py\n",
+      "models/a.sql": "",
+      "models/old/b.sql": "",
+      "models/c.py": "",
+      "models/.#a.sql": "",
+    });
     expect(Object.keys(nodes)).toEqual(["model.demo.a"]);
   });
 
@@ -174,7 +242,8 @@ describe("nodes", () => {
       "dbt_project.yml": "name: k",
       "models/a.sql": "",
       "seeds/sd.csv": "id\n1\n",
-      "tests/generic/mine.sql": "{% test mine(model, column_name, n) %}{{ config(severity='warn', limit=1) }}{% endtest %}",
+      "tests/generic/mine.sql":
+        "{% test mine(model, column_name, n) %}{{ config(severity='warn', limit=1) }}{% endtest %}",
       "models/s.yml": `sources: [{name: s, tables: [{name: t, columns: [{name: id, tests: [unique]}]}]}]
 models:
   - name: a
@@ -212,7 +281,10 @@ models:
     versions: [{v: 1}, {v: 2, columns: [{include: all, exclude: [old]}, {name: new}]}]`,
     });
     expect(nodes["model.demo.b"].dependsOn).toEqual(["model.demo.a.v2", "model.demo.a.v1"]);
-    expect(nodes["model.demo.a.v2"]).toMatchObject({ relation: { identifier: "a_v2" }, columns: [{ name: "id" }, { name: "new" }] });
+    expect(nodes["model.demo.a.v2"]).toMatchObject({
+      relation: { identifier: "a_v2" },
+      columns: [{ name: "id" }, { name: "new" }],
+    });
   });
 
   test("of unit tests hold their fixtures' rows", async () => {
@@ -224,8 +296,16 @@ models:
   - {name: u, model: a, given: [{input: "ref('s')"}, {input: this, format: sql, rows: select 1}], expect: {format: csv, fixture: wanted}}`,
     });
     expect(nodes["unit_test.demo.a.u"]).toMatchObject({
-      given: [{ inputId: "seed.demo.s", fixture: { rows: [{ id: "7" }] } }, { inputId: "model.demo.a", fixture: { sql: "select 1" } }],
-      expect: { rows: [{ id: "1", note: "x, y" }, { id: "2", note: null }] },
+      given: [
+        { inputId: "seed.demo.s", fixture: { rows: [{ id: "7" }] } },
+        { inputId: "model.demo.a", fixture: { sql: "select 1" } },
+      ],
+      expect: {
+        rows: [
+          { id: "1", note: "x, y" },
+          { id: "2", note: null },
+        ],
+      },
     });
   });
 
@@ -263,7 +343,10 @@ sources:
 
   test("are declared once for extractor and SQL, and their tokens become secrets", async () => {
     const loading = createLoading(files, {}, { CITY: "hunter2-token" });
-    const { nodes, sources: [racks] } = await loading.load();
+    const {
+      nodes,
+      sources: [racks],
+    } = await loading.load();
     expect(nodes.get("model.demo.a").tags).toEqual(["bike"]);
     expect(racks.extract.settings).toMatchObject({ bounds: [-87], app_token: "hunter2-token" });
     expect(racks.freshness).toMatchObject({ warnAfter: { count: 1 }, errorAfter: { count: 2 } });
@@ -271,7 +354,9 @@ sources:
   });
 
   test("need their tokens only when they are extracted", async () => {
-    const { sources: [racks] } = await createLoading(files).load();
+    const {
+      sources: [racks],
+    } = await createLoading(files).load();
     expect(await mistakesOf(() => racks.extract.settings)).toEqual([expect.stringMatching(/^manifest.yml:11:.*CITY/)]);
   });
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { buildGraph } from "../graph/graph.ts";
+import { cycleErrors } from "../graph/cycles.ts";
 import type { Invocation } from "../invocation.ts";
 import { createTemplateParser } from "../template/parse/template-parser.ts";
 import { groupEntries, macroEntries } from "./artifact/definitions.ts";
@@ -68,7 +68,7 @@ export async function loadProject(invocation: Invocation): Promise<Project> {
   };
   trees.warnOfUnusedPaths();
   checkProject(project, workspace);
-  problems.attempt(() => buildGraph(project));
+  for (const error of cycleErrors(nodes)) problems.report("error", error);
   problems.throwIfAny();
   return project;
 }

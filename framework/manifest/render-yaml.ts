@@ -1,4 +1,5 @@
 import type { Target } from "../database/target.ts";
+import { isSecretName } from "../errors/secrets.ts";
 import type { Invocation } from "../invocation.ts";
 import { renderValue } from "../template/parse/render-value.ts";
 import { mapLeaves } from "./plain-data.ts";
@@ -19,7 +20,6 @@ export interface YamlScope {
 
 const JINJA = /\{[{%#]/;
 const ENV_VAR_CALL = /env_var\(\s*['"]([^'"]+)['"]\s*(,)?/g;
-const SECRET_NAME = /secret|token|passw|credential|authorization|(api|app|access|private)[-_]?key/i;
 
 export function mayHoldJinja(text: string): boolean {
   return JINJA.test(text);
@@ -34,11 +34,13 @@ export function readsUnsetVariable(text: string, { env }: Invocation): boolean {
 export function renderScalar({ value, locate }: Located, path: readonly PropertyKey[], scope: YamlScope): unknown {
   if (typeof value !== "string" || !JINJA.test(value)) return value;
   const { env, secrets } = scope.invocation;
-  const fillsSecret = scope.allowSecrets === true && path.some((key) => SECRET_NAME.test(String(key)));
-  for (const [, name = ""] of value.matchAll(ENV_VAR_CALL)) {
-    // The database's own password is registered with its target.
-    const isPassword = path.length === 1 && ["password", "pass"].includes(String(path[0]));
-    if (!isPassword && (fillsSecret || SECRET_NAME.test(name))) secrets.add(env[name] ?? "");
+  // The database's own password is registered with its target, which knows the names that it may equal.
+  const isPassword = path.length === 1 && ["password", "pass"].includes(String(path[0]));
+  if (scope.allowSecrets === true && !isPassword) {
+    const fillsSecret = path.some((key) => isSecretName(String(key)));
+    for (const [, name = ""] of value.matchAll(ENV_VAR_CALL)) {
+      if (fillsSecret || isSecretName(name)) secrets.add(env[name] ?? "");
+    }
   }
   return renderValue(value, locate(path), scope);
 }

@@ -1,7 +1,7 @@
 import { loadAll, YAMLException, type Schema } from "js-yaml";
 import { TsdbtError, type SourceLocation } from "../errors/error.ts";
 import type { Locate } from "./project.ts";
-import { indexPositions } from "./yaml-positions.ts";
+import { indexPositions, type LineAndColumn } from "./yaml-positions.ts";
 import { DBT_YAML_SCHEMA } from "./yaml-schema.ts";
 
 /** A value from a YAML file, and where its parts stand. */
@@ -40,17 +40,36 @@ export function parseYaml(text: string, file: string, options: YamlOptions = {})
   return { value, locate: locator(text, file) };
 }
 
+/** Its line and column are own properties, so that it copies and compares like any other location. */
+class LazyLocation implements SourceLocation {
+  static readonly #properties = {
+    line: {
+      enumerable: true,
+      get(this: LazyLocation): number {
+        return this.#find().line;
+      },
+    },
+    column: {
+      enumerable: true,
+      get(this: LazyLocation): number {
+        return this.#find().column;
+      },
+    },
+  };
+
+  readonly file: string;
+  readonly #find: () => LineAndColumn;
+
+  constructor(file: string, find: () => LineAndColumn) {
+    this.file = file;
+    this.#find = find;
+    Object.defineProperties(this, LazyLocation.#properties);
+  }
+}
+
 function locator(text: string, file: string): Locate {
   let index: ReturnType<typeof indexPositions> | undefined;
-  return (path, part): SourceLocation => ({
-    file,
-    get line() {
-      return (index ??= indexPositions(text))(path, part).line;
-    },
-    get column() {
-      return (index ??= indexPositions(text))(path, part).column;
-    },
-  });
+  return (path, part) => new LazyLocation(file, () => (index ??= indexPositions(text))(path, part));
 }
 
 function describeMistake({ mark, reason }: YAMLException, text: string, file: string): TsdbtError {

@@ -5,7 +5,6 @@ import { RESOURCE_TYPE_FLAGS, SELECTION_FLAGS, type SelectionOptions } from "../
 interface ListOptions extends SelectionOptions {
   readonly output: ListFormat;
   readonly outputKeys?: readonly string[];
-  readonly writeJson?: boolean;
 }
 
 export const ls: CommandDefinition<ListOptions> = {
@@ -40,7 +39,8 @@ export const ls: CommandDefinition<ListOptions> = {
       excludeResourceTypes: options.excludeResourceType,
       includeEmpty: true,
     });
-    if (options.writeJson !== false) writeManifest(project, invocation);
-    for (const line of describeNodes(project, selected, options.output, options.outputKeys)) print(line);
+    if (invocation.flags.writeJson !== false) writeManifest(project, invocation);
+    const keys = options.outputKeys?.flatMap((words) => words.split(/\s+/));
+    for (const line of describeNodes(project, selected, options.output, keys)) print(line);
   },
 };

@@ -12,10 +12,20 @@ const FILES = {
 
 test("parse writes manifest.json with lineage, and opens no database", async () => {
   const folder = createFolder(FILES);
-  expect(await folder.run("parse")).toMatchObject({ code: 0, output: expect.stringContaining("Found 1 model, 2 tests, 1 source.") });
+  expect(await folder.run("parse")).toMatchObject({
+    code: 0,
+    output: expect.stringContaining("Found 1 model, 2 tests, 1 source."),
+  });
   const manifest = JSON.parse(folder.read("target/manifest.json"));
-  expect(manifest.metadata).toMatchObject({ dbt_schema_version: expect.stringContaining("manifest/v12"), project_name: "demo" });
-  expect(manifest.nodes["model.demo.a"]).toMatchObject({ relation_name: '"tsdbt"."public"."a"', primary_key: ["id"], patch_path: "demo://models/a.yml" });
+  expect(manifest.metadata).toMatchObject({
+    dbt_schema_version: expect.stringContaining("manifest/v12"),
+    project_name: "demo",
+  });
+  expect(manifest.nodes["model.demo.a"]).toMatchObject({
+    relation_name: '"tsdbt"."public"."a"',
+    primary_key: ["id"],
+    patch_path: "demo://models/a.yml",
+  });
   expect(manifest.child_map["source.demo.raw.t"]).toEqual(["model.demo.a"]);
   expect(Object.keys(manifest.disabled)).toEqual(["model.demo.off"]);
   expect(existsSync(join(folder.dir, ".tsdbt"))).toBe(false);
@@ -27,7 +37,10 @@ test("manifest.json holds no secret, and a password that is a common word leaves
   const folder = createFolder({ "manifest.yml": "name: demo", "models/a.sql": model }, env);
   await folder.runInProcess("parse");
   expect(folder.read("target/manifest.json")).not.toContain("tok-31337");
-  expect(JSON.parse(folder.read("target/manifest.json")).nodes["model.demo.a"]).toMatchObject({ unique_id: "model.demo.a", resource_type: "model" });
+  expect(JSON.parse(folder.read("target/manifest.json")).nodes["model.demo.a"]).toMatchObject({
+    unique_id: "model.demo.a",
+    resource_type: "model",
+  });
 });
 
 test("ls prints dbt's formats", async () => {
@@ -39,7 +52,10 @@ test("ls prints dbt's formats", async () => {
   const [line] = await ls("-s", "a", "--output", "json", "--output-keys", "name config.materialized");
   expect(JSON.parse(line)).toEqual({ name: "a", "config.materialized": "view" });
   expect(await folder.runInProcess("ls", "-s", "tag:none")).toMatchObject({ code: 0, stdout: "" });
-  expect(await folder.runInProcess("ls", "-s", "mart")).toMatchObject({ code: 2, output: expect.stringContaining("Did you mean 'marts'") });
+  expect(await folder.runInProcess("ls", "-s", "mart")).toMatchObject({
+    code: 2,
+    output: expect.stringContaining("Did you mean 'marts'"),
+  });
 });
 
 test("clean deletes its targets, and nothing if one of them is unsafe", async () => {
@@ -48,7 +64,10 @@ test("clean deletes its targets, and nothing if one of them is unsafe", async ()
   symlinkSync(outside.dir, join(folder.dir, "link"));
   for (const unsafe of [".", "models", ".tsdbt", "..", "link/data"]) {
     folder.write("manifest.yml", `name: demo\nclean-targets: [target, "${unsafe}"]`);
-    expect(await folder.runInProcess("clean")).toMatchObject({ code: 2, output: expect.stringContaining("will not be deleted") });
+    expect(await folder.runInProcess("clean")).toMatchObject({
+      code: 2,
+      output: expect.stringContaining("will not be deleted"),
+    });
   }
   expect(existsSync(join(folder.dir, "target"))).toBe(true);
   folder.write("manifest.yml", "name: demo\nclean-targets: [target, link]");

@@ -164,7 +164,7 @@ function addSqlNode(entry: Entry, node: Nodes.SqlNode, project: Project): void {
   entry.functions = [];
   entry.depends_on = { macros: node.macros, nodes: node.dependsOn };
   entry.compiled_path = null;
-  entry.contract = { ...((config.contract as Dict | undefined) ?? NO_CONTRACT), checksum: null };
+  entry.contract = { checksum: null, ...((config.contract as Dict | undefined) ?? NO_CONTRACT) };
   if (node.resourceType === "model") {
     entry.access = config.access;
     entry.constraints = node.constraints.map((each) => ({ ...constraintToDict(each), columns: each.columns ?? [] }));

@@ -64,7 +64,7 @@ export const DEFAULT_CONFIGS: Readonly<Record<ProjectNode["resourceType"], Dict>
     warn_if: "!= 0",
     error_if: "!= 0",
   },
-  source: { ...BASE, event_time: null, freshness: null, loaded_at_field: null, loaded_at_query: null },
+  source: { ...BASE, event_time: null, freshness: {}, loaded_at_field: null, loaded_at_query: null },
   unit_test: BASE,
   exposure: BASE,
   semantic_model: BASE,

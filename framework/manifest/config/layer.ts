@@ -59,8 +59,9 @@ const UPDATED = new Set(["meta", "quoting", "column_types", "docs", "contract", 
 /** `layers` over `base`, merged as dbt does: most keys replace, some lists grow and some mappings are updated. */
 export function applyLayers(base: Resolved, layers: readonly Layer[]): Resolved {
   if (layers.length === 0) return base;
-  const config: Record<string, unknown> = { ...base.config };
-  const unrendered = { ...base.unrendered };
+  // V8 gives each spread copy that gains a key a shape of its own, which slows every later use of it.
+  const config: Record<string, unknown> = Object.assign({}, base.config);
+  const unrendered = Object.assign({}, base.unrendered);
   for (const layer of layers) {
     Object.assign(unrendered, layer.written);
     for (const [key, value] of Object.entries(layer.values)) {

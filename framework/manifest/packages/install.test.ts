@@ -12,7 +12,10 @@ async function serveHub(packages) {
     const [, listed] = /^\/api\/v1\/acme\/(\w+)\.json$/.exec(pathname) ?? [];
     const [, name, version] = /^\/(\w+)-(.+)\.tgz$/.exec(pathname) ?? [];
     if (packages[listed]) {
-      const versions = Object.keys(packages[listed]).map((each) => [each, { downloads: { tarball: `${hub.url}/${listed}-${each}.tgz` } }]);
+      const versions = Object.keys(packages[listed]).map((each) => [
+        each,
+        { downloads: { tarball: `${hub.url}/${listed}-${each}.tgz` } },
+      ]);
       return response.end(JSON.stringify({ versions: Object.fromEntries(versions) }));
     }
     if (!packages[name]) return response.writeHead(404).end();
@@ -28,14 +31,20 @@ async function serveHub(packages) {
 }
 
 const project = (packages, hub?, more = {}) =>
-  createFolder({ "dbt_project.yml": "name: demo\nprofile: absent", "packages.yml": packages, ...more }, { DBT_PACKAGE_HUB_URL: hub?.url });
+  createFolder(
+    { "dbt_project.yml": "name: demo\nprofile: absent", "packages.yml": packages, ...more },
+    { DBT_PACKAGE_HUB_URL: hub?.url },
+  );
 const installed = (folder) => readdirSync(join(folder.dir, "dbt_packages"));
 const lockOf = (folder) => load(folder.read("package-lock.yml"));
 
 test("installs the newest versions that everyone accepts, then keeps to the lock until --upgrade", async () => {
   const base = { "1.0.0": "", "1.9.0": "", "1.10.0": "", "1.11.0-rc1": "", "2.0.0": "" };
   const hub = await serveHub({ base, kit: { "0.1.0": "packages: [{package: acme/base, version: '<2.0.0'}]" } });
-  const folder = project("packages: [{package: acme/base, version: ['>=1.0.0']}, {package: acme/kit, version: 0.1.0}]", hub);
+  const folder = project(
+    "packages: [{package: acme/base, version: ['>=1.0.0']}, {package: acme/kit, version: 0.1.0}]",
+    hub,
+  );
   expect((await folder.run("deps")).code).toBe(0);
   expect(installed(folder)).toEqual(["base", "kit"]);
   expect(lockOf(folder).packages[0]).toEqual({ name: "base", package: "acme/base", version: "1.10.0" });
@@ -84,20 +93,35 @@ test("links a local package and what it needs, and removes what is no longer lis
 
 test("pins a git package to its commit, and keeps a secret out of the lock", async () => {
   const repository = createFolder({ "pkg/dbt_project.yml": "name: kit" });
-  const git = (...args) => execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.org", ...args], { cwd: repository.dir }).toString().trim();
-  for (const args of [["init", "-q"], ["add", "."], ["commit", "-qm", "First"], ["tag", "1.0"]]) git(...args);
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.org", ...args], { cwd: repository.dir })
+      .toString()
+      .trim();
+  for (const args of [
+    ["init", "-q"],
+    ["add", "."],
+    ["commit", "-qm", "First"],
+    ["tag", "1.0"],
+  ])
+    git(...args);
   const url = "{{ env_var('DBT_ENV_SECRET_URL') }}";
   const folder = project(`packages: [{git: "${url}", revision: 1.0, subdirectory: pkg}]`);
   folder.env.DBT_ENV_SECRET_URL = repository.dir;
   expect((await folder.runInProcess("deps")).code).toBe(0);
-  expect(lockOf(folder).packages).toEqual([{ git: url, name: "kit", revision: git("rev-parse", "HEAD"), subdirectory: "pkg" }]);
+  expect(lockOf(folder).packages).toEqual([
+    { git: url, name: "kit", revision: git("rev-parse", "HEAD"), subdirectory: "pkg" },
+  ]);
   expect((await folder.runInProcess("deps")).code).toBe(0);
   folder.write("packages.yml", `packages: [{git: "${url}", revision: v9}]`);
   expect((await folder.runInProcess("deps")).output).toContain("has no revision 'v9'");
 });
 
 test("writes the hash that dbt expects in a lock file", async () => {
-  const parent = createFolder({ "dbt_project.yml": "name: kit", "inner/manifest.yml": "name: demo", "inner/packages.yml": "packages: [{local: ../}]" });
+  const parent = createFolder({
+    "dbt_project.yml": "name: kit",
+    "inner/manifest.yml": "name: demo",
+    "inner/packages.yml": "packages: [{local: ../}]",
+  });
   await parent.runInProcess("deps", "--project-dir", "inner");
   expect(load(parent.read("inner/package-lock.yml")).sha1_hash).toBe("de2deba3d66ce03d8c02949013650cc9b94f6030");
 });

@@ -63,7 +63,7 @@ function buildAll(parsing: Parsing, kind: string, drafts: readonly Draft[], patc
 
 function asPatchedModel(draft: Draft, { name, version, deprecationDate, timeSpine }: Patch): Draft {
   const fields = { properties: { deprecation_date: deprecationDate ?? null, time_spine: timeSpine ?? null } };
-  if (version === undefined) return { ...draft, fields };
+  if (version === undefined) return { fields, ...draft };
   const [uniqueId, fqn] = [
     `model.${draft.pkg.name}.${name}.v${version}`,
     [...draft.fqn.slice(0, -1), name, `v${version}`],

@@ -76,7 +76,9 @@ function readTest(parsing: Parsing, subject: Subject, item: Located, column?: Co
     name: declared.name,
     namespace: declared.namespace,
     arguments:
-      columnName === undefined ? declared.arguments.value : { ...declared.arguments.value, column_name: columnName },
+      columnName === undefined
+        ? declared.arguments.value
+        : Object.assign({}, declared.arguments.value, { column_name: columnName }),
     subject: subject.call,
     columnName,
   };

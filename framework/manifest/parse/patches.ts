@@ -72,7 +72,7 @@ export function compareVersions(a: Version, b: Version): number {
 
 /** One patch for each version of a model, or one for a model without versions. */
 export function modelPatchesOf(entry: Entry<Spec<"models">>, problems: Problems): Patch[] {
-  const base = { ...patchOf(entry, problems), timeSpine: entry.value.time_spine };
+  const base = { timeSpine: entry.value.time_spine, ...patchOf(entry, problems) };
   const versions = itemsOf(entry.value.versions, entry.locate, "versions");
   if (versions.length === 0) return [base];
   const numbers = versions.map(({ value }) => value.v).sort(compareVersions);

@@ -13,7 +13,7 @@ function textOf(value: unknown): string {
 
 /** The test's arguments as dbt records them, with `model`. */
 export function recordedArguments(test: GenericTest): Dict {
-  return { ...test.arguments, model: `{{ get_where_subquery(${callText(test.subject)}) }}` };
+  return Object.assign({}, test.arguments, { model: `{{ get_where_subquery(${callText(test.subject)}) }}` });
 }
 
 /** The name that dbt makes up for a test, and its form for a table or file, which is under 64 characters. */
@@ -30,13 +30,17 @@ export function synthesizeNames({ name, namespace, subject, arguments: args }: G
   return [full, full.length < 64 ? full : `${lead.slice(0, 30)}_${hash("md5", full)}`];
 }
 
+function reprOf(text: string): string {
+  return /^\w*$/.test(text) ? `'${text}'` : toRepr(text);
+}
+
 /** Python's `repr()` of `value` with its keys sorted and its scalars made text. */
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(", ")}]`;
-  if (!isDict(value)) return toRepr(textOf(value));
+  if (!isDict(value)) return reprOf(textOf(value));
   const pairs = Object.keys(value)
     .sort()
-    .map((key) => `${toRepr(key)}: ${canonical(value[key])}`);
+    .map((key) => `${reprOf(key)}: ${canonical(value[key])}`);
   return `{${pairs.join(", ")}}`;
 }
 

@@ -1,3 +1,4 @@
+import { isSecretName } from "../../errors/secrets.ts";
 import { didYouMean } from "../../errors/suggest.ts";
 import { hasJinja, parseTemplate } from "../language/template.ts";
 import { fault } from "../values/fault.ts";
@@ -72,6 +73,8 @@ export function envVarFunction(variables: Variables): Value {
       );
     }
     const value = ownEntry(invocation.env, name);
+    // Where secrets are allowed, the reader of the setting knows better which values are secret.
+    if (value !== undefined && !allowsSecrets && isSecretName(name)) invocation.secrets.addPassword(value, []);
     if (value !== undefined) return value;
     if (fallback !== null) return fallback;
     throw fault(
