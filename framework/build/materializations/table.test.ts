@@ -117,3 +117,22 @@ test("a project's own create_table_as and create_view_as make the drafts", async
   await project.runInProcess("run");
   expect(await project.query("select * from b")).toEqual([{ id: 1, in_table: 2, in_view: 3 }]);
 });
+
+test("a long model name leaves no trace of the draft in its constraints' names", async () => {
+  const name = "n".repeat(55);
+  const project = await createProject({
+    [`models/${name}.sql`]: "select 1 as id",
+    "models/a.yml": `models:
+  - name: ${name}
+    config: {materialized: table, contract: {enforced: true}}
+    columns:
+      - {name: id, data_type: int, constraints: [{type: primary_key}, {type: check, expression: id > 0}, {type: check, expression: id < 9}]}`,
+  });
+  async function build() {
+    expect(await project.runInProcess("run", "--force")).toMatchObject({ code: 0 });
+    return project.query(`select conname from pg_constraint where conrelid = '${name}'::regclass order by 1`);
+  }
+  const first = await build();
+  expect(first).toContainEqual({ conname: `${name}_pkey` });
+  expect(await build()).toEqual(first);
+});

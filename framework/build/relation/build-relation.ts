@@ -8,6 +8,7 @@ import { TsdbtError } from "../../errors/error.ts";
 import { refuseDriftedColumns } from "../../extract/unaccepted-drift.ts";
 import type { RelationNode, TestNode } from "../../manifest/nodes.ts";
 import type { CompiledSql } from "../../template/renderer.ts";
+import { batchAt } from "../materializations/incremental/batches.ts";
 import type { Claim } from "../proofs/proof.ts";
 import { verdictOfError } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
@@ -41,7 +42,11 @@ export async function renderRelation(
   const compiled =
     node.resourceType === "seed"
       ? { sql: "", locate: () => node.location }
-      : await run.renderer.compile(node, { ...scopeOf(run, template.connection), isIncremental });
+      : await run.renderer.compile(node, {
+          ...scopeOf(run, template.connection),
+          isIncremental,
+          batch: batchAt(node, run.invocation.startedAt),
+        });
   const onlyRead = await template.endIfOnlyRead();
   await refuseDriftedColumns(connection, run.drift, compiled.sql, node.location);
   const doubt = configDoubt(run, node) ?? (onlyRead ? undefined : "its template changes the database");

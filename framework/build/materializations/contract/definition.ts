@@ -1,5 +1,6 @@
+import { fitName } from "../../../database/publish/names.ts";
 import { quoteIdentifier, quoteRelation } from "../../../database/quote.ts";
-import { storedRelation } from "../../../database/stored-name.ts";
+import { storedName, storedRelation } from "../../../database/stored-name.ts";
 import type { ColumnDoc, Constraint } from "../../../manifest/nodes.ts";
 import type { Job } from "../materialization.ts";
 import { refusal } from "../steps.ts";
@@ -45,9 +46,37 @@ function constraintBody(job: Job, constraint: Constraint, columns: string): stri
   }
 }
 
-function constraintSql(job: Job, constraint: Constraint, columns = ""): string {
-  const body = constraintBody(job, constraint, columns);
-  if (body) return body.trim();
+const NAME_ENDINGS: Partial<Record<Constraint["type"], string>> = {
+  primary_key: "pkey",
+  unique: "key",
+  check: "check",
+  foreign_key: "fkey",
+};
+
+/**
+ * The name that Postgres would give a constraint on the target, where it would name it after the draft.
+ * An index's name may be taken in the schema, so one short enough to be renamed on publishing is left to Postgres.
+ */
+function finalName(job: Job, { type }: Constraint, columns: readonly string[], taken: Set<string>): string | undefined {
+  const ending = NAME_ENDINGS[type];
+  if (ending === undefined) return undefined;
+  const parts = type === "primary_key" ? [] : columns.map(storedName);
+  const onDraft = [job.draft.identifier, ...parts, ending].join("_");
+  if ((type === "primary_key" || type === "unique") && fitName(onDraft) === onDraft) return undefined;
+  for (let repeat = 0; ; repeat++) {
+    const name = fitName([job.target.identifier, ...parts].join("_"), `_${ending}${repeat || ""}`);
+    if (taken.has(name)) continue;
+    taken.add(name);
+    return quoteIdentifier(name);
+  }
+}
+
+function constraintSql(job: Job, constraint: Constraint, taken: Set<string>, column?: ColumnDoc): string {
+  const columns = column ? [columnName(column)] : (constraint.columns ?? []);
+  const body = constraintBody(job, constraint, column ? "" : `(${columns.join(", ")})`);
+  // As under dbt, only a constraint on the table takes the user's name, which a column's could repeat.
+  const name = (column ? undefined : constraint.name) || finalName(job, constraint, columns, taken);
+  if (body) return (name ? `constraint ${name} ` : "") + body.trim();
   throw refusal(job, "project", `A ${constraint.type} constraint of '${job.node.name}' is incomplete.`, {
     hint: constraint.type === "foreign_key" ? "Give it 'to' and 'to_columns'." : "Give it an 'expression'.",
   });
@@ -57,6 +86,7 @@ function constraintSql(job: Job, constraint: Constraint, columns = ""): string {
 export function tableDefinition(job: Job): string {
   const { node } = job;
   const onTable = node.resourceType === "model" ? node.constraints : [];
+  const taken = new Set(onTable.flatMap(({ name }) => (name ? [storedName(name)] : [])));
   // Before version 18, Postgres takes `not null` only on a column.
   const required = onTable.filter(({ type }) => type === "not_null").flatMap(({ columns = [] }) => columns);
   return [
@@ -64,15 +94,10 @@ export function tableDefinition(job: Job): string {
       [
         columnName(column),
         declaredType(job, column),
-        ...column.constraints.map((constraint) => constraintSql(job, constraint)),
+        ...column.constraints.map((constraint) => constraintSql(job, constraint, taken, column)),
         ...(required.includes(column.name) ? ["not null"] : []),
       ].join(" "),
     ),
-    ...onTable
-      .filter(({ type }) => type !== "not_null")
-      .map((constraint) => {
-        const name = constraint.name ? `constraint ${constraint.name} ` : "";
-        return name + constraintSql(job, constraint, `(${(constraint.columns ?? []).join(", ")})`);
-      }),
+    ...onTable.filter(({ type }) => type !== "not_null").map((constraint) => constraintSql(job, constraint, taken)),
   ].join(",\n");
 }

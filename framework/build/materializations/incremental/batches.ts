@@ -1,4 +1,5 @@
 import type { ModelConfig } from "../../../manifest/node-config.ts";
+import type { RelationNode } from "../../../manifest/nodes.ts";
 import type { RenderScope } from "../../../template/renderer.ts";
 
 export type BatchSize = NonNullable<ModelConfig["batch_size"]>;
@@ -51,4 +52,11 @@ export function parseEventTime(text: string): Date | undefined {
   const parsed = new Date(`${day}T${time}${offset}`);
   // Date rolls 30 February over into March.
   return !Number.isNaN(parsed.getTime()) && new Date(day).toISOString().startsWith(day) ? parsed : undefined;
+}
+
+/** The batch that holds `time`, for rendering a microbatch model outside its run. Any other node has none. */
+export function batchAt({ config }: RelationNode, time: Date): Batch | undefined {
+  const { incremental_strategy: strategy, batch_size: size } = config as Partial<ModelConfig>;
+  if (config.materialized !== "incremental" || strategy !== "microbatch" || !size) return undefined;
+  return batchesOf({ size, from: { lookback: 0 }, until: time })[0];
 }

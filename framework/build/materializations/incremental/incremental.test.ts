@@ -146,10 +146,7 @@ test("microbatch renders each window, and publishes all of them or none", async 
     "incremental_strategy='microbatch', unique_key='id', event_time='at', begin='2024-01-01', batch_size='day'";
   const project = await createProject({
     "models/events.sql": "{{ config(event_time='at') }} select * from feed",
-    "models/a.sql": model(
-      config,
-      "select id, 10 / n as n, '{{ model.batch.id if model.batch }}' as batch from {{ ref('events') }}",
-    ),
+    "models/a.sql": model(config, "select id, 10 / n as n, '{{ model.batch.id }}' as batch from {{ ref('events') }}"),
   });
   const window = (start, end) => ["--event-time-start", start, "--event-time-end", end];
   await project.query(
