@@ -9,6 +9,7 @@ import type { Invocation } from "../invocation.ts";
 import type { ProjectNode } from "../manifest/nodes.ts";
 import type { Project } from "../manifest/project.ts";
 import { createRenderer } from "../template/create-renderer.ts";
+import { checkUnheededMacros } from "../template/macros/unheeded.ts";
 import { chooseDeferred } from "./defer.ts";
 import { readRecords } from "./ledger.ts";
 import { Prover } from "./proofs/prover.ts";
@@ -62,6 +63,7 @@ export async function openRun(connection: Connection, { selected, report, ...par
   const records = await readRecords(connection, state);
   const { force, fullRefresh } = invocation.flags;
   const remade = selected.filter(isBuilt).filter((node) => !accumulates(node));
+  checkUnheededMacros(project, invocation, selected);
   const pending = new Set(remade.map((node) => quoteRelation(storedRelation(node.relation))));
   return {
     ...parts,

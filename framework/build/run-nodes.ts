@@ -8,7 +8,6 @@ import { writeManifest } from "../manifest/artifact/manifest-json.ts";
 import { loadProject } from "../manifest/load-project.ts";
 import type { ProjectNode } from "../manifest/nodes.ts";
 import type { Dict, Project } from "../manifest/project.ts";
-import { checkUnheededMacros } from "../template/macros/unheeded.ts";
 import { CompiledFiles } from "./artifacts/compiled-files.ts";
 import { writeRunResults } from "./artifacts/run-results.ts";
 import { createSchemas, sweep, warnOfWithheld } from "./housekeeping.ts";
@@ -68,7 +67,6 @@ export async function runNodes(
   selected: readonly ProjectNode[],
   args: Dict,
 ): Promise<NodeResult[]> {
-  checkUnheededMacros(project, outer, selected);
   const failFast = new AbortController();
   const invocation = { ...outer, signal: AbortSignal.any([outer.signal, failFast.signal]) };
   const database = openDatabase(project.target, outer);

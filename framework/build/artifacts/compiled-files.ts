@@ -1,9 +1,15 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { basename, join, relative } from "node:path";
+import { Worker } from "node:worker_threads";
 import type { Invocation } from "../../invocation.ts";
 import type { CompiledCode } from "../../manifest/artifact/manifest-json.ts";
 import type { ProjectNode } from "../../manifest/nodes.ts";
 import type { Project } from "../../manifest/project.ts";
+import { type FileToWrite, writeFiles } from "./write-files.ts";
+
+/** Below this, starting a thread costs more than it saves. */
+const FILES_WORTH_A_THREAD = 1000;
 
 /** Writes nodes' SQL under `target/compiled`, in dbt's layout. */
 export class CompiledFiles {
@@ -20,15 +26,23 @@ export class CompiledFiles {
   }
 
   write(node: ProjectNode, sql: string): void {
+    writeFiles([this.#record(node, sql)], this.#folders);
+  }
+
+  /** Fills `byId` at once. Many files are written by another thread, while this one goes on to the other artifacts. */
+  async writeAll(compiled: readonly (readonly [ProjectNode, string])[]): Promise<void> {
+    const files = compiled.map(([node, sql]) => this.#record(node, sql));
+    if (files.length < FILES_WORTH_A_THREAD) return writeFiles(files, this.#folders);
+    const script = createRequire(import.meta.url).resolve("#files-worker");
+    await once(new Worker(script, { workerData: files, execArgv: [] }), "exit");
+  }
+
+  #record(node: ProjectNode, sql: string): FileToWrite {
     // A file that defines several nodes becomes a folder.
     const ownFile = basename(node.path) === basename(node.originalFilePath);
     const path = join(this.#root, node.packageName, node.originalFilePath, ownFile ? "" : node.path);
-    const file = join(this.#project.dir, path);
-    const folder = dirname(file);
-    if (!this.#folders.has(folder)) mkdirSync(folder, { recursive: true });
-    this.#folders.add(folder);
     const code = this.#invocation.secrets.redact(sql);
-    writeFileSync(file, code);
     this.byId.set(node.uniqueId, { code, path });
+    return [join(this.#project.dir, path), code];
   }
 }

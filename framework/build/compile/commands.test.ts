@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createFolder, createProject } from "../../testing/index.ts";
@@ -19,6 +19,14 @@ describe("compile", () => {
     expect(JSON.parse(project.read("target/manifest.json")).nodes["model.demo.a"].compiled_code).toBe("select 2 as id");
     expect(JSON.parse(project.read("target/run_results.json")).results).toHaveLength(3);
     expect(existsSync(join(project.dir, ".tsdbt"))).toBe(false);
+  });
+
+  test("writes every file of a large project", async () => {
+    const columns = Array.from({ length: 1200 }, (_, index) => `{ name: c${index}, data_tests: [not_null] }`);
+    const project = createFolder({ ...FILES, "models/s.yml": `models: [{ name: a, columns: [${columns.join()}] }]` });
+    expect((await project.run("compile")).code).toBe(0);
+    expect(readdirSync(join(project.dir, "target/compiled/demo/models/s.yml"))).toHaveLength(1200);
+    expect(project.read("target/compiled/demo/models/s.yml/not_null_a_c1199.sql")).toContain("c1199 is null");
   });
 
   test("prints the node that is named, as text or JSON", async () => {

@@ -1,0 +1,14 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+export type FileToWrite = readonly [path: string, text: string];
+
+/** `folders` holds those that are known to exist. */
+export function writeFiles(files: readonly FileToWrite[], folders = new Set<string>()): void {
+  for (const [path, text] of files) {
+    const folder = dirname(path);
+    if (!folders.has(folder)) mkdirSync(folder, { recursive: true });
+    folders.add(folder);
+    writeFileSync(path, text);
+  }
+}
