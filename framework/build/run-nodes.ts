@@ -1,4 +1,3 @@
-import type { Database } from "../database/connection.ts";
 import { openDatabase } from "../database/open-database.ts";
 import { findState, openState } from "../database/state/open-state.ts";
 import { TsdbtError } from "../errors/error.ts";

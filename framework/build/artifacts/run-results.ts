@@ -36,7 +36,9 @@ export function resultEntry(result: Reported, { secrets }: Invocation): Dict {
     thread_id: "main",
     execution_time: outcome.durationMs / 1000,
     adapter_response:
-      outcome.status === "success" ? { _message: message, code, rows_affected: rowsAffected ?? -1 } : {},
+      outcome.status === "success" || outcome.qualifier
+        ? { _message: message, code, rows_affected: rowsAffected ?? -1 }
+        : {},
     message: message || null,
     failures: failures ?? null,
     unique_id: node.uniqueId,

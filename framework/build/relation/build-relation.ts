@@ -13,12 +13,13 @@ import type { Claim } from "../proofs/proof.ts";
 import { verdictOfError } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
 import { TemplateConnection } from "../template-connection.ts";
+import { keepsTable } from "./assignment.ts";
 import { accumulates, configDoubt, isFullRefresh, relationClaim } from "./claim.ts";
-import { runHooks } from "./hooks.ts";
+import { hooksOf, runHooks } from "./hooks.ts";
 import { inspectTarget } from "./inspect.ts";
 import { waitOptions } from "./waiting.ts";
 import { clearWithheld } from "./withhold.ts";
-import { type Built, keepsTable, writeRelation } from "./write-relation.ts";
+import { type Built, writeRelation } from "./write-relation.ts";
 
 export const UNCHANGED_RELATION = "its code, its inputs and its output have not changed";
 
@@ -97,7 +98,7 @@ export async function buildRelation(
       const message = await run.renderer.runUserMaterialization(node, compiled, scopeOf(run, connection));
       return { verdict: { status: "success", message } };
     }
-    const outside = node.config["pre-hook"].filter((hook) => !hook.transaction);
+    const outside = hooksOf(node, "pre-hook", "outside");
     if (outside.length > 0 && connection.transactionStatus !== "idle") await connection.execute("commit");
     await runHooks(run.renderer, node, outside, connection, () => scopeOf(run, connection));
     const fullRefresh = isFullRefresh(run, node);

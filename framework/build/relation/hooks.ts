@@ -1,9 +1,14 @@
 import type { Connection } from "../../database/connection.ts";
 import type { RelationName } from "../../database/quote.ts";
 import type { Hook } from "../../manifest/node-config.ts";
-import type { SqlNode } from "../../manifest/nodes.ts";
+import type { RelationNode, SqlNode } from "../../manifest/nodes.ts";
 import type { Renderer, RenderScope } from "../../template/renderer.ts";
 import { runStatements } from "../statement.ts";
+
+/** A node's hooks that run inside its transaction, or outside it. */
+export function hooksOf(node: RelationNode, key: "pre-hook" | "post-hook", where: "inside" | "outside"): Hook[] {
+  return node.config[key].filter((hook) => hook.transaction === (where === "inside"));
+}
 
 /** Renders each hook only when those before it have run. */
 export async function runHooks(

@@ -17,9 +17,7 @@ import { planConfiguredGrants, planRevokes, privilegesOf } from "./grants.ts";
 import { dropIndexes, obsoleteIndexes, planIndexes, planSpatialIndexes } from "./indexes.ts";
 import { waitOptions } from "./waiting.ts";
 import type { Witness } from "./witness.ts";
-
-/** The node's transaction may lose its last moments in a server crash, whole. The run's final commit waits for the disk. */
-export const ASYNC_COMMIT = "set local synchronous_commit = off";
+import { ASYNC_COMMIT, type Uncommitted } from "./write-rows.ts";
 
 /** Takes written rows through indexes, grants and tests to their commit, or up to the test that withholds them. */
 export class Publication {
@@ -28,6 +26,7 @@ export class Publication {
   readonly #written: Written;
   readonly #gates: readonly TestNode[];
   readonly #witness: Witness | undefined;
+  readonly #claim: Claim | undefined;
   /** Where the new version is by now. */
   #place: RelationName;
   #published: Published | undefined;
@@ -36,12 +35,13 @@ export class Publication {
   #finished: Promise<boolean> | undefined;
   gateResults: readonly GateResult[] = [];
 
-  constructor(run: Run, job: Job, written: Written, gates: readonly TestNode[], witness: Witness | undefined) {
+  constructor(run: Run, { job, written, witness, claim }: Uncommitted, gates: readonly TestNode[]) {
     this.#run = run;
     this.#job = job;
     this.#written = written;
     this.#gates = gates;
     this.#witness = witness;
+    this.#claim = claim;
     this.#place = written.place === "draft" ? job.draft : job.target;
   }
 
@@ -153,12 +153,12 @@ export class Publication {
     return this.#countOwnRows([...spatial, ...(changedNothing ? [] : [`analyze ${quoteRelation(this.#place)}`])]);
   }
 
-  /** Tests the new version and, if it passes, commits it with the proof of `claim`. Resolves to whether it did. */
-  finish(claim?: () => Claim | undefined): Promise<boolean> {
-    return (this.#finished ??= this.#finish(claim));
+  /** Tests the new version and, if it passes, commits it with its proof. Resolves to whether it did. */
+  finish(): Promise<boolean> {
+    return (this.#finished ??= this.#finish());
   }
 
-  async #finish(claim?: () => Claim | undefined): Promise<boolean> {
+  async #finish(): Promise<boolean> {
     const run = this.#run;
     const { connection, node, target, existing } = this.#job;
     await this.#tune();
@@ -175,8 +175,7 @@ export class Publication {
     await this.#dropObsoleteIndexes();
 
     const state = run.state as State;
-    const made = claim?.();
-    const proof = made && (await this.#witness?.conclude(made));
+    const proof = this.#claim && (await this.#witness?.conclude(this.#claim));
     const settled = !this.#written.leftAlone && (!accumulates(node) || this.#written.changedNothing === true);
     await connection.execute(
       [

@@ -1,63 +1,28 @@
-import type { Connection } from "../../database/connection.ts";
-import { intercept } from "../../database/intercept.ts";
 import { planIndexesAside, planIndexesBack, readIndexNames } from "../../database/publish/inner-names.ts";
+import { asideName } from "../../database/publish/names.ts";
 import { survey } from "../../database/publish/survey.ts";
+import { planRename } from "../../database/publish/swap.ts";
 import { quoteRelation } from "../../database/quote.ts";
 import { withTransaction } from "../../database/transaction.ts";
-import type { TestNode } from "../../manifest/nodes.ts";
-import type { Renderer } from "../../template/renderer.ts";
-import { materializationOf } from "../materializations/index.ts";
-import type { Job } from "../materializations/materialization.ts";
-import type { Claim } from "../proofs/proof.ts";
 import type { Verdict } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
 import { runStatements } from "../statement.ts";
 import { TemplateConnection } from "../template-connection.ts";
 import { storeIfAsked } from "../tests/store-failures.ts";
-import { accumulates, relationClaim } from "./claim.ts";
+import { type Assignment, keepsTable } from "./assignment.ts";
 import { withholds } from "./gate.ts";
-import { needsFinalName, runHooks } from "./hooks.ts";
+import { hooksOf, needsFinalName, runHooks } from "./hooks.ts";
 import { dropIndexes, obsoleteIndexes } from "./indexes.ts";
 import { inspectTarget } from "./inspect.ts";
-import { ASYNC_COMMIT, Publication } from "./publication.ts";
+import { Publication } from "./publication.ts";
 import { waitOptions } from "./waiting.ts";
 import { withhold } from "./withhold.ts";
-import { Witness } from "./witness.ts";
+import { type Uncommitted, writeRows } from "./write-rows.ts";
 
 export interface Built {
   readonly verdict: Verdict;
   /** One for each gating test. Absent if they have yet to run, on the published relation. */
   readonly tests?: readonly Verdict[];
-}
-
-/** A node that is rendered and locked. `claim` is absent if it cannot be proven. */
-export type Assignment = Pick<
-  Job,
-  "node" | "connection" | "target" | "draft" | "existing" | "fullRefresh" | "compiled"
-> & {
-  readonly gates: readonly TestNode[];
-  readonly claim: Claim | undefined;
-};
-
-/** Stops a hook whose statement needed the commit that the tests refused. */
-class Withheld extends Error {}
-
-export function keepsTable({
-  node,
-  existing,
-  fullRefresh,
-}: Pick<Assignment, "node" | "existing" | "fullRefresh">): boolean {
-  return accumulates(node) && existing === "table" && (node.resourceType === "snapshot" || !fullRefresh);
-}
-
-/** Notes what is run, so that a withheld build can be repeated by hand. Queries with parameters only read the catalog. */
-function recording(connection: Connection, script: string[]): Connection {
-  return intercept(connection, {
-    before(sql, parameters) {
-      if (parameters === undefined) script.push(sql);
-      return Promise.resolve(sql);
-    },
-  });
 }
 
 /** A unique index that the config has given up would refuse the very rows that it now allows. */
@@ -73,116 +38,80 @@ async function dropObsoleteUniqueIndexes(run: Run, { connection, node, target }:
   await (connection.transactionStatus === "idle" ? withTransaction(connection, drop) : drop());
 }
 
-async function runPostHooks(run: Run, job: Job, publication: Publication, recorded: Connection): Promise<boolean> {
-  const { node, target, draft } = job;
-  const hooks = node.config["post-hook"].filter((hook) => hook.transaction);
+/** Runs the post-hooks that share the node's transaction. Tells whether they all could. */
+async function runPostHooks(
+  run: Run,
+  { job, recorded, script }: Uncommitted,
+  publication: Publication,
+): Promise<boolean> {
+  const { node, target, draft, existing } = job;
   let withheld = false;
   const { connection } = new TemplateConnection(recorded, {
     async leaveTransaction() {
       withheld = !(await publication.finish());
-      if (withheld) throw new Withheld();
+      if (withheld) throw new Error("The hook needs a commit that the tests refused.");
     },
     async prepare(sql) {
-      if (publication.standin && needsFinalName(sql, target, draft)) await publication.swap();
+      if (publication.standin && needsFinalName(sql, target, draft)) {
+        await publication.swap();
+        script.push(
+          ...(existing ? [planRename(target, asideName(target.identifier, 0))] : []),
+          planRename(draft, target.identifier),
+        );
+      }
       return publication.standin ? sql : publication.withFinalName(sql);
     },
   });
   try {
-    await runHooks(run.renderer, node, hooks, connection, () => scopeOf(run, connection, publication.standin));
+    await runHooks(run.renderer, node, hooksOf(node, "post-hook", "inside"), connection, () =>
+      scopeOf(run, connection, publication.standin),
+    );
   } catch (error) {
     if (!withheld) throw error;
   }
   return !withheld;
 }
 
-async function write(run: Run, assignment: Assignment): Promise<Built> {
-  const { connection, node, target, existing, gates, compiled } = assignment;
-  const { config } = node;
-  const materialization = await materializationOf(node);
-  let claim = assignment.claim;
-  const witness = claim && (await Witness.begin(run, connection, node, compiled.sql, gates, [ASYNC_COMMIT]));
-  if (connection.transactionStatus === "idle") await connection.execute(`begin; ${ASYNC_COMMIT}`);
+async function concludeWithheld(
+  run: Run,
+  { job, script }: Uncommitted,
+  { gateResults }: Publication,
+): Promise<Required<Built>> {
+  const { node, existing } = job;
+  const hasHooks = node.config["pre-hook"].length + node.config["post-hook"].length > 0;
+  const isJustItsQuery = !keepsTable(job) && node.resourceType !== "snapshot" && !hasHooks;
+  const failed = gateResults.filter(withholds).map((result) => result.node.name);
+  const message = `withheld, so ${existing ? "readers keep the previous version" : "it does not exist yet"}: ${failed.join(", ")} did not pass`;
+  const tests = await withhold(run, job, gateResults, isJustItsQuery ? undefined : script);
+  return { verdict: { status: "success", qualifier: "withheld", message }, tests };
+}
 
-  const script: string[] = [];
-  const recorded = recording(connection, script);
-  const template = new TemplateConnection(recorded).connection;
-  const scope = scopeOf(run, template);
-  await runHooks(
-    run.renderer,
-    node,
-    config["pre-hook"].filter((hook) => hook.transaction),
-    template,
-    () => scope,
-  );
-  if (connection.transactionStatus === "idle") await connection.execute("begin");
-
-  const namesIndexes = config["post-hook"].length > 0 || Boolean(config.indexes?.length) || config.contract.enforced;
-  if (existing && namesIndexes && !keepsTable(assignment)) {
-    await runStatements(recorded, planIndexesAside(target.schema, await readIndexNames(connection, target)));
-  }
-  // A materialization that renders more than the model runs users' macros, which no proof covers.
-  const renderer: Renderer = {
-    ...run.renderer,
-    compile: (...args) => ((claim = undefined), run.renderer.compile(...args)),
-    renderHook: (...args) => ((claim = undefined), run.renderer.renderHook(...args)),
-    callMacro: (...args) => ((claim = undefined), run.renderer.callMacro(...args)),
-  };
-  const { project, invocation } = run;
-  const job: Job = {
-    ...assignment,
-    project,
-    invocation,
-    renderer,
-    scope,
-    run: (...statements) => runStatements(recorded, statements),
-  };
-  const written = await materialization(job);
-  // A seed's file may have been saved again while it was read.
-  if (node.resourceType === "seed" && relationClaim(run, node, "").code !== claim?.code) claim = undefined;
-
-  const publication = new Publication(run, job, written, gates, witness);
-  await publication.dress();
-  const published = (await runPostHooks(run, job, publication, recorded)) && (await publication.finish(() => claim));
-  const { gateResults, notes, withFinalName } = publication;
-  const { message, rowsAffected } = written;
-  const withSql = (verdict: Verdict, index: number): Verdict => {
-    const sql = gateResults[index]?.compiled?.sql;
-    return { ...verdict, compiledSql: sql && withFinalName(sql) };
-  };
-
-  if (!published) {
-    const isJustItsQuery =
-      written.place === "draft" &&
-      !keepsTable(assignment) &&
-      node.resourceType !== "snapshot" &&
-      config["pre-hook"].length + config["post-hook"].length === 0;
-    const tests = await withhold(run, job, gateResults, isJustItsQuery ? undefined : script);
-    const failed = gateResults
-      .filter(withholds)
-      .map((result) => result.node.name)
-      .join(", ");
-    const readers = existing ? "readers keep the previous version" : "it does not exist yet";
-    return {
-      verdict: { status: "success", qualifier: "withheld", message: `withheld, so ${readers}: ${failed} did not pass` },
-      tests: tests.map(withSql),
-    };
-  }
-
-  // A hook that needed to leave the transaction may have begun another.
+async function concludePublished(
+  run: Run,
+  { job, written }: Uncommitted,
+  publication: Publication,
+): Promise<Required<Built>> {
+  const { connection, node } = job;
+  // A hook that left the transaction may have begun another.
   if (connection.transactionStatus !== "idle") await connection.execute("commit");
-  await runHooks(
-    run.renderer,
-    node,
-    config["post-hook"].filter((hook) => !hook.transaction),
-    connection,
-    () => scopeOf(run, connection),
-  );
+  await runHooks(run.renderer, node, hooksOf(node, "post-hook", "outside"), connection, () => scopeOf(run, connection));
   const tests: Verdict[] = [];
-  for (const { node: test, compiled: rendered, verdict } of gateResults) {
-    const final = rendered && { sql: withFinalName(rendered.sql), locate: (offset: number) => rendered.locate(offset) };
+  for (const { node: test, compiled, verdict } of publication.gateResults) {
+    const final = compiled && { ...compiled, sql: publication.withFinalName(compiled.sql) };
     tests.push(final ? await storeIfAsked(run, connection, { node: test, compiled: final }, verdict) : verdict);
   }
-  return { verdict: { status: "success", message, rowsAffected, notes }, tests: tests.map(withSql) };
+  const { message, rowsAffected } = written;
+  return { verdict: { status: "success", message, rowsAffected, notes: publication.notes }, tests };
+}
+
+async function write(run: Run, assignment: Assignment): Promise<Built> {
+  const rows = await writeRows(run, assignment);
+  const publication = new Publication(run, rows, assignment.gates);
+  await publication.dress();
+  const published = (await runPostHooks(run, rows, publication)) && (await publication.finish());
+  const { verdict, tests } = await (published ? concludePublished : concludeWithheld)(run, rows, publication);
+  const testSql = publication.gateResults.map(({ compiled }) => compiled && publication.withFinalName(compiled.sql));
+  return { verdict, tests: tests.map((test, index) => ({ ...test, compiledSql: testSql[index] })) };
 }
 
 /** Builds, tests and publishes a node. If that fails, the database is left as it was. */
