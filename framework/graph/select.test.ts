@@ -42,7 +42,7 @@ async function selectorOn(loading) {
       ...options,
     });
     return [...ids]
-      .map((id) => project.nodes.get(id).name)
+      .map((id) => String(project.nodes.get(id).name))
       .sort()
       .join(" ");
   };
@@ -193,7 +193,9 @@ describe("the grammar", () => {
       value: fc.stringMatching(/^[\w.*/:-]{1,12}$/),
     });
     fc.assert(
-      fc.property(term, (each) => void expect(parseCriterion(print(each))).toMatchObject({ ...each })),
+      fc.property(term, (each) => {
+        expect(parseCriterion(print(each))).toMatchObject({ ...each });
+      }),
       settings,
     );
   });

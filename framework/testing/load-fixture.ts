@@ -8,7 +8,7 @@ export interface Loading extends TestFolder {
   readonly invocation: Invocation;
   /** As `describeProblem` prints them. */
   readonly warnings: string[];
-  load(): Promise<Project>;
+  readonly load: () => Promise<Project>;
 }
 
 /** A project on disk, to load without a database. It gains a `manifest.yml` unless it has a project file. */

@@ -1,7 +1,10 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { TsdbtError } from "../../errors/error.ts";
 import { didYouMean } from "../../errors/suggest.ts";
+import type { CsvOptions } from "../../extract/formats/csv.ts";
 import { readText } from "../files.ts";
-import type { Fixture, ModelNode, UnitTestNode } from "../nodes.ts";
+import type { Fixture, ModelNode, SeedNode, UnitTestNode } from "../nodes.ts";
 import { projectError } from "../problems.ts";
 import type { Entry } from "../properties/entries.ts";
 import type { Spec } from "../properties/shapes.ts";
@@ -42,9 +45,9 @@ export async function readUnitTests(
     return [];
   }
 
-  const load = async (fixture: Located<FixtureSpec>, seedFile?: string): Promise<Fixture> => {
+  const load = async (fixture: Located<FixtureSpec>, seed?: SeedNode): Promise<Fixture> => {
     try {
-      return await readFixture(parsing, origin.pkg, fixture, seedFile);
+      return await readFixture(parsing, origin.pkg, fixture, seed);
     } catch (error) {
       if (!(error instanceof TsdbtError)) throw error;
       parsing.problems.report("error", error);
@@ -60,7 +63,7 @@ export async function readUnitTests(
     given.push({
       input,
       inputId,
-      fixture: await load(item, parent?.resourceType === "seed" ? parent.location.file : undefined),
+      fixture: await load(item, parent?.resourceType === "seed" ? parent : undefined),
     });
   }
   const expect = await load({ value: spec.expect, locate: within(locate, "expect") });
@@ -106,12 +109,12 @@ async function readFixture(
   { root }: Parsing,
   pkg: PackageSource,
   { value, locate }: Located<FixtureSpec>,
-  seedFile?: string,
+  seed?: SeedNode,
 ): Promise<Fixture> {
   const { format, rows, fixture } = value;
   if (Array.isArray(rows) && format === "dict") return { format: "rows", rows };
   if (typeof rows === "string" && format !== "dict") {
-    return format === "sql" ? { format, sql: rows } : readCsv(rows, locate(["rows"]).file);
+    return format === "sql" ? { format, sql: rows } : readCsv(Buffer.from(rows), { file: locate(["rows"]).file });
   }
   if (rows) {
     const hint =
@@ -119,7 +122,11 @@ async function readFixture(
     throw projectError(`These rows do not suit the format '${format}'.`, locate(["rows"]), hint);
   }
   if (!fixture) {
-    if (seedFile !== undefined) return readCsv(readText(root.dir, seedFile), seedFile);
+    if (seed !== undefined) {
+      const { file } = seed.location;
+      const { delimiter, encoding } = seed.config;
+      return readCsv(readFileSync(resolve(root.dir, file)), { file, delimiter, encoding });
+    }
     throw projectError("This needs 'rows' or 'fixture'.", locate([]), "For no rows, write `rows: []`.");
   }
   const extension = format === "sql" ? ".sql" : ".csv";
@@ -137,13 +144,13 @@ async function readFixture(
   }
   const file = pkg.file.prefix + found.originalFilePath;
   const text = readText(root.dir, file);
-  return format === "sql" ? { format, sql: text.trim() } : readCsv(text, file);
+  return format === "sql" ? { format, sql: text.trim() } : readCsv(Buffer.from(text), { file });
 }
 
-async function readCsv(text: string, file: string): Promise<Fixture> {
-  if (text.trim() === "") return NO_ROWS;
+async function readCsv(bytes: Buffer, options: Pick<CsvOptions, "file" | "delimiter" | "encoding">): Promise<Fixture> {
+  if (bytes.every((byte) => byte <= 0x20)) return NO_ROWS;
   const { openCsv } = await import("../../extract/formats/csv.ts");
-  const { header, batches } = await openCsv([Buffer.from(text)], { file, padRows: true });
+  const { header, batches } = await openCsv([bytes], { ...options, padRows: true });
   const rows: Record<string, string | null>[] = [];
   for await (const batch of batches) {
     for (const cells of batch.rows)

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { toText } from "../../template/values/text.ts";
+import { Float } from "../../template/values/value.ts";
 import { anyShape, dictShape, textsShape, wholeNumberShape } from "../check-shape.ts";
 
 const description = z.union([z.string(), z.number().transform(String)], { error: "must be text" }).nullish();
@@ -6,7 +8,9 @@ const text = z.string().nullish();
 const dict = dictShape.nullish();
 const tags = textsShape.nullish();
 const tests = { tests: z.array(z.unknown()).nullish(), data_tests: z.array(z.unknown()).nullish() };
-const version = z.unknown().transform((value): string | number => JSON.parse(JSON.stringify(value ?? "")));
+const version = z.union([z.string(), z.number(), z.instanceof(Float).transform(toText)], {
+  error: "must be a number or text",
+});
 
 const constraint = z.strictObject({
   type: z.enum(["not_null", "unique", "primary_key", "foreign_key", "check", "custom"]),
