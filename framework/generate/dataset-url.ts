@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
 import * as z from "zod";
 import { TsdbtError } from "../errors/error.ts";
+import { formatOf } from "../extract/formats/open-table.ts";
 import type { Http } from "../extract/http/http.ts";
 import { createService } from "../extract/sources/arcgis/service.ts";
 import { asTemplateText } from "./quote.ts";
@@ -18,13 +19,12 @@ const SOCRATA_DOCS = new RegExp(`^/foundry/([^/]+)/(${SOCRATA_ID})`);
 const ARCGIS_SERVICE = /^(.*\/(?:Feature|Map)Server)(?:\/(\d+))?(?:\/query)?\/?$/i;
 const ARCGIS_HUB_PAGE =
   /^\/(?:datasets|maps)\/(?:([0-9a-f]{32}(?:_\d+)?)|([^/]+::[^/]+))(?:\/(?:about|explore|api))?\/?$/;
-const FILE_NAME = /\.(csv|tsv|txt|jsonl|ndjson|json|geojson|shp|xlsx|zip|gz)$/i;
 const SECRET_PARAMETER = /token|key|secret|password|signature|^sig$/i;
 
 /** Recognizes a dataset's page or API URL at Socrata or ArcGIS, or a file's URL or path. */
 export async function datasetAt(address: string, http: Http): Promise<Dataset> {
   if (!/^https?:\/\//i.test(address)) {
-    if (FILE_NAME.test(address) && !/:\/\/|\{/.test(address)) return fileAt("path", address, address);
+    if (isFileName(address) && !/:\/\/|\{/.test(address)) return fileAt("path", address, address);
     throw unrecognized();
   }
   if (!URL.canParse(address)) throw unrecognized();
@@ -44,10 +44,14 @@ export async function datasetAt(address: string, http: Http): Promise<Dataset> {
 
   // The manifest is a template, where a brace could open a Jinja tag.
   const href = (url.origin + url.pathname + url.search).replaceAll("{", "%7B");
-  if (FILE_NAME.test(url.pathname)) return fileAt("url", href, url.pathname);
+  if (isFileName(url.pathname)) return fileAt("url", href, url.pathname);
   const format = url.searchParams.get("format")?.toLowerCase();
   if (format !== "csv" && format !== "geojson") throw unrecognized();
   return { extract: { type: "file", url: href, format }, stem: basename(url.pathname) };
+}
+
+function isFileName(path: string): boolean {
+  return formatOf(path) !== undefined || /\.zip$/i.test(path);
 }
 
 function fileAt(key: "path" | "url", address: string, path: string): Dataset {

@@ -56,6 +56,14 @@ test.each([
     ["1/2/2024", "31/12/2023"],
     ["date", "2024-02-01", "2023-12-31"],
   ],
+  [
+    ["31.12.2023", "1-2-2024"],
+    ["date", "2023-12-31", "2024-02-01"],
+  ],
+  [
+    ["2024/1/2", "January 2, 2024", "02-Jan-2024"],
+    ["date", "2024-01-02", "2024-01-02", "2024-01-02"],
+  ],
   // Chicago's clocks skipped the first of these times.
   [
     ["03/10/2024 02:30:00 AM", "03/13/2024 12:05:00 AM"],
@@ -73,7 +81,6 @@ test.each([
   [["1234567890123456789012"]],
   [["1E5", "2E7"]],
   [["+15551234567"]],
-  [["3,14", "2,5"]],
   [["1", "N/A"]],
   [["1\n"]],
   [["Y", "N"]],
@@ -89,6 +96,7 @@ test.each([
   [["13/02/2024", "02/13/2024"], "day or the month"],
   [["1.234", "56"], "thousands or decimals"],
   [["1,234"], "thousands or decimals"],
+  [["3,14", "1.002,5"], "decimal marks"],
   [["2023-02-29"], "do not exist"],
   [["02/30/2024"], "do not exist"],
 ])("says why it does not guess at %j", async (values, doubt) => expect(await staged(values)).toContain(doubt));

@@ -7,6 +7,15 @@ import type { RawColumn, TextCast } from "./raw-table.ts";
 const TIME = String.raw`\d{1,2}:\d\d(:[0-5]\d(\.\d{1,6})?)?`;
 const CLOCK = String.raw`${TIME}( ?[AP]M)?`;
 const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
+const MONTH_NAME = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";
+/** Postgres reads these the same under every `DateStyle`. */
+const PLAIN_DATE = `(${[
+  ISO_DATE,
+  String.raw`\d{4}/\d\d?/\d\d?`,
+  String.raw`\d{4} ${MONTH_NAME} \d\d?`,
+  String.raw`${MONTH_NAME} \d\d?,? \d{4}`,
+  String.raw`\d\d?[ -]${MONTH_NAME}[ -]\d{4}`,
+].join("|")})`;
 const MONTH = "(0?[1-9]|1[0-2])";
 const LATE_DAY = String.raw`(1[3-9]|2\d|3[01])`;
 const GROUPED = String.raw`[1-9]\d{0,2}(,\d{3})+`;
@@ -18,18 +27,19 @@ const SHAPES = {
   pointBeforeThree: String.raw`-?[1-9]\d{0,2}\.\d{3}`,
   decimal: String.raw`-?(0|[1-9]\d{0,99})?\.\d{1,99}([eE][+-]?\d{1,3})?|-?[1-9][eE]-0\d`,
   commaBeforeThree: String.raw`-?${GROUPED}`,
+  commaDecimal: String.raw`-?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+`,
   grouped: String.raw`-?${GROUPED}\.\d+`,
   dollars: String.raw`-?\$(0|[1-9]\d*|${GROUPED})(\.\d\d)?`,
   boolean: "true|false|True|False|TRUE|FALSE",
-  date: ISO_DATE,
-  timestamp: String.raw`${ISO_DATE}[T ]${TIME}|\d{4} [A-Z][a-z]{2} \d\d ${CLOCK}`,
+  date: PLAIN_DATE,
+  timestamp: `${ISO_DATE}T${TIME}|${PLAIN_DATE} ${CLOCK}`,
   zoned: String.raw`${ISO_DATE}[T ]${TIME}(Z|[+-]\d\d(:?\d\d)?)`,
-  eitherOrder: String.raw`${MONTH}/${MONTH}/\d{4}`,
-  monthFirst: String.raw`${MONTH}/${LATE_DAY}/\d{4}`,
-  dayFirst: String.raw`${LATE_DAY}/${MONTH}/\d{4}`,
-  eitherOrderTimed: String.raw`${MONTH}/${MONTH}/\d{4} ${CLOCK}`,
-  monthFirstTimed: String.raw`${MONTH}/${LATE_DAY}/\d{4} ${CLOCK}`,
-  dayFirstTimed: String.raw`${LATE_DAY}/${MONTH}/\d{4} ${CLOCK}`,
+  eitherOrder: String.raw`${MONTH}[/.-]${MONTH}[/.-]\d{4}`,
+  monthFirst: String.raw`${MONTH}[/.-]${LATE_DAY}[/.-]\d{4}`,
+  dayFirst: String.raw`${LATE_DAY}[/.-]${MONTH}[/.-]\d{4}`,
+  eitherOrderTimed: String.raw`${MONTH}[/.-]${MONTH}[/.-]\d{4} ${CLOCK}`,
+  monthFirstTimed: String.raw`${MONTH}[/.-]${LATE_DAY}[/.-]\d{4} ${CLOCK}`,
+  dayFirstTimed: String.raw`${LATE_DAY}[/.-]${MONTH}[/.-]\d{4} ${CLOCK}`,
   other: ".*",
 };
 
@@ -49,7 +59,7 @@ const castTo = (type: string): TextCast => ({ read: (column) => `${filled(column
 const slashedDate = (format: string): TextCast => ({ read: (column) => `to_date(${filled(column)}, '${format}')` });
 // Not `to_timestamp`, which goes through the session's zone and moves times that summer time skips.
 const slashedTime = (isoOrder: string): TextCast => ({
-  read: (column) => String.raw`regexp_replace(${filled(column)}, '^(\d+)/(\d+)/(\d+)', '${isoOrder}')::timestamp`,
+  read: (column) => String.raw`regexp_replace(${filled(column)}, '^(\d+).(\d+).(\d+)', '${isoOrder}')::timestamp`,
 });
 
 const NUMBER_RULES: readonly Rule[] = [
@@ -64,6 +74,11 @@ const NUMBER_RULES: readonly Rule[] = [
     needs: ["pointBeforeThree", "commaBeforeThree"],
     allows: ["integer"],
     cast: { doubt: "no value shows whether the mark before three digits parts thousands or decimals" },
+  },
+  {
+    needs: ["commaDecimal"],
+    allows: ["integer", "pointBeforeThree", "commaBeforeThree"],
+    cast: { doubt: "its commas may be decimal marks or part a list" },
   },
 ];
 
