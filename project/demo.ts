@@ -1,5 +1,5 @@
 // `npm run demo`: extracts generated sample data from loopback publishers, then builds and tests the root project.
-import { spawn } from "node:child_process";
+import { spawn, type StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { createInvocation, loadTarget, TsdbtError } from "tsdbt";
@@ -11,7 +11,8 @@ const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const RESULT = `select area_name, racks, bike_crashes, severe_bike_crashes, thefts
 from {{ ref('community_area_cycling') }} order by bike_crashes desc, area_number`;
 
-const STEPS = [["extract"], ["build"], ["test"], ["show", "--limit", "10", "--inline", RESULT]];
+// `build` runs every test, before it publishes each model.
+const STEPS = [["extract"], ["build"], ["show", "--limit", "10", "--inline", RESULT]];
 
 function say(text: string): void {
   process.stdout.write(`${text}\n`);
@@ -29,8 +30,12 @@ function demoEnvironment(): NodeJS.ProcessEnv {
   });
 }
 
-async function tsdbt(args: readonly string[], env: NodeJS.ProcessEnv): Promise<number> {
-  const child = spawn(process.execPath, [CLI, ...args], { cwd: PROJECT_DIR, env, stdio: "inherit" });
+async function tsdbt(
+  args: readonly string[],
+  env: NodeJS.ProcessEnv,
+  stdio: StdioOptions = "inherit",
+): Promise<number> {
+  const child = spawn(process.execPath, [CLI, ...args], { cwd: PROJECT_DIR, env, stdio });
   const [code] = (await once(child, "exit")) as [number | null];
   return code ?? 1;
 }
@@ -52,11 +57,11 @@ async function runDemo(): Promise<number> {
       ? 'DATABASE_URL="$DEMO_DATABASE_URL"'
       : `DATABASE_URL= TSDBT_LOCAL_DIR=${base.TSDBT_LOCAL_DIR}`;
     say("\nThese figures are generated, and say nothing about Chicago. To look around:");
-    say(`  ${database} npx tsdbt show --select bike_crashes\n`);
+    say(`  ${database} npx tsdbt show --select bike_crashes`);
     return 0;
   } finally {
     await samples.close();
-    if (!env.DATABASE_URL) await tsdbt(["db", "stop"], env);
+    if (!env.DATABASE_URL) await tsdbt(["db", "stop"], env, ["ignore", "ignore", "inherit"]);
   }
 }
 

@@ -4,5 +4,6 @@ export * from "./build/build.ts";
 export * from "./build/compile.ts";
 export * from "./build/seed.ts";
 export * from "./build/test.ts";
+export * from "./extract/arcgis.ts";
 export * from "./extract/files.ts";
 export * from "./extract/osm.ts";

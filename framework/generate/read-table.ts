@@ -37,7 +37,7 @@ export async function readRawTable(reader: Reader, node: SourceNode, notes: stri
   );
   const hasHistory = table.mode === "history";
 
-  const untyped = node.extract?.settings.type === "file" ? columns.filter((column) => column.type === "text") : [];
+  const untyped = node.extract?.settings.type === "file" ? untypedAmong(columns) : [];
   const rows = `select * from ${quoteRelation(node.relation)}${hasHistory ? ` where ${IS_CURRENT}` : ""}`;
   const casts =
     loaded && untyped.length > 0
@@ -58,6 +58,12 @@ export async function readRawTable(reader: Reader, node: SourceNode, notes: stri
     description: node.description || (schema.description ?? schema.title ?? ""),
     casts,
   };
+}
+
+/** CSV has only text and JSON declares no types. A shapefile does, and what it calls text stays so. */
+function untypedAmong(columns: readonly RawColumn[]): RawColumn[] {
+  const declaresTypes = columns.some(({ type, inferred }) => !inferred && type !== "text" && type !== "geometry");
+  return declaresTypes ? [] : columns.filter((column) => column.type === "text");
 }
 
 export function nameOf(node: SourceNode): string {

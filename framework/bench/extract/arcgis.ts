@@ -1,11 +1,12 @@
-import assert from "node:assert";
 import { arcgisPublisher, serveLoopback } from "../../testing/publishers/index.ts";
 import type { Publisher, Reply, ServedLayer } from "../../testing/publishers/index.ts";
-import type { Bench, BenchDatabase, Benchmark } from "../bench.ts";
+import type { Bench, Benchmark } from "../bench.ts";
 import { attributesOf, cornersOf } from "./inputs.ts";
+import { formatCount, MAX_MB, timeExtract, timePeerLoad } from "./load.ts";
 
 const PATH = "/arcgis/rest/services/Parcels/FeatureServer/0";
 const LATENCY_MS = 50;
+const PARCEL = "pin::text, address::text, land_use::text, value::bigint, acres::float8, st_asbinary(geom)";
 const TYPES = { id: "OID", pin: "String", address: "String", land_use: "String", value: "Integer", acres: "Double" };
 
 function parcels(count: number): ServedLayer {
@@ -50,40 +51,29 @@ async function run(bench: Bench): Promise<void> {
   const server = await serveLoopback(remembering(arcgisPublisher({ [PATH]: parcels(count) })), {
     latencyMs: LATENCY_MS,
     fault({ parameters }) {
+      if (parameters.has("returnIdsOnly")) pageTimes = [];
       if (parameters.get("where")?.includes(">=")) pageTimes.push(performance.now());
       return undefined;
     },
   });
   try {
-    const table = `{ name: parcels, extract: { type: arcgis, url: "${server.url}${PATH}" } }`;
-    const dir = bench.folder("project", {
-      "manifest.yml": `name: bench\nsources: [{ name: county, schema: raw, tables: [${table}] }]\n`,
-    });
-    const fresh = (): Promise<BenchDatabase> => bench.database("arcgis", { postgis: true });
-    const database = await fresh();
-    const checkLoaded = async (relation: string): Promise<void> => {
-      const loaded = `select count(distinct pin)::int as count, exists (select from pg_indexes where indexdef like '%gist%') as indexed from ${relation}`;
-      assert.deepStrictEqual(await database.query(loaded), [{ count, indexed: true }]);
-    };
+    const url = server.url + PATH;
+    const database = await bench.database("arcgis", { postgis: true });
+    await timeExtract(bench, database, { type: "arcgis", url }, 1);
+    const { seconds, peakMb } = await timeExtract(bench, database, { type: "arcgis", url });
 
-    const extract = bench.tsdbt(["extract"], dir, database.env);
-    await bench.time(extract, { runs: 1 });
-    const ours = await bench.time(extract, { before: () => fresh().then(() => (pageTimes = [])) });
-    await checkLoaded("raw.parcels");
-
-    const query = `ESRIJSON:${server.url}${PATH}/query?where=1%3D1&outFields=*&orderByFields=id&f=json`;
-    const options = ["-nln", "parcels", "-nlt", "MULTIPOLYGON", "--config", "PG_USE_COPY", "YES"];
-    const ogr2ogr = { program: "ogr2ogr", args: ["-f", "PostgreSQL", "PG:", query, ...options], env: database.env };
-    await bench.timePeer(ogr2ogr, { before: fresh, runs: 1 });
-    const seconds = await bench.timePeer(ogr2ogr, { before: fresh });
-    if (seconds !== undefined) await checkLoaded("parcels");
+    const query = `ESRIJSON:${url}/query?where=1%3D1&outFields=*&orderByFields=id&f=json`;
+    const options = "--config PG_USE_COPY YES -nln things -nlt MULTIPOLYGON -lco GEOMETRY_NAME=geom".split(" ");
+    const args = ["-f", "PostgreSQL", `PG:dbname=${database.env.PGDATABASE}`, query, ...options];
+    await bench.timePeer({ program: "ogr2ogr", args, env: database.env }, { runs: 1 });
+    const theirs = await timePeerLoad(bench, database, { program: "ogr2ogr", args }, { ours: PARCEL, theirs: PARCEL });
 
     bench.report({
-      job: `extract ${count} polygons from ArcGIS, ${LATENCY_MS} ms a request, with a spatial index`,
-      seconds: ours.seconds,
-      peakMb: ours.peakMb,
-      maxMb: 400,
-      peers: [{ name: "ogr2ogr", seconds, goal: 2 }],
+      job: `Extract ${formatCount(count)} polygons from ArcGIS at ${LATENCY_MS} ms a request, with a spatial index`,
+      seconds,
+      peakMb,
+      maxMb: MAX_MB,
+      peers: [{ name: "ogr2ogr with COPY", seconds: theirs, goal: 2 }],
       note: paceOf(pageTimes),
     });
   } finally {
@@ -91,4 +81,4 @@ async function run(bench: Bench): Promise<void> {
   }
 }
 
-export const arcgis: Benchmark = { name: "extract/arcgis", run };
+export const extractArcgis: Benchmark = { name: "extract/arcgis", run };

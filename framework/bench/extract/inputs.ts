@@ -8,7 +8,7 @@ const USES = ["Single family", "Two-flat", "Vacant land", "Shops, with flats abo
 const LINES_PER_WRITE = 1000;
 
 /** Twelve corners around the lot's centre, with seven decimals, anticlockwise and not closed. */
-function cornersOf(lot: number): (readonly [string, string])[] {
+export function cornersOf(lot: number): (readonly [string, string])[] {
   const x = -88 + (lot % LOTS_PER_ROW) * LOT_DEGREES;
   const y = 41.5 + Math.floor(lot / LOTS_PER_ROW) * LOT_DEGREES;
   return Array.from({ length: CORNERS }, (_, corner) => {
@@ -18,7 +18,7 @@ function cornersOf(lot: number): (readonly [string, string])[] {
   });
 }
 
-function attributesOf(lot: number): Record<string, string | number> {
+export function attributesOf(lot: number): Record<string, string | number> {
   return {
     id: lot + 1,
     pin: String(lot * 7919).padStart(14, "0"),
