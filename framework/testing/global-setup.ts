@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { clusterUrl, createCluster, startCluster, stopCluster } from "../database/local/cluster.ts";
 import { findPrograms } from "../database/local/programs.ts";
+import { makePgliteOnce } from "./make-pglite.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -29,6 +30,9 @@ export default async function setUp(vitest: TestProject): Promise<() => Promise<
     await startCluster(serverDir, programs);
   } else if (process.env.CI) {
     throw new Error("CI skips no test, so it needs native Postgres and PostGIS.");
+  } else {
+    // Here, so that it does not count against the first test's time.
+    await makePgliteOnce(scratchDir);
   }
   vitest.provide("scratchDir", scratchDir);
   vitest.provide("serverUrl", programs && clusterUrl(serverDir, ""));
