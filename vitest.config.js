@@ -6,6 +6,8 @@ export default defineConfig({
     globalSetup: "framework/testing/global-setup.ts",
     setupFiles: "framework/testing/file-setup.ts",
     reporters: ["default", "./framework/testing/needs-server.ts"],
+    // Node loads the built command as it is, which is much quicker than transforming its sources for each file.
+    server: { deps: { external: [/\/dist\//] } },
     // Tests spend much of their time waiting for Postgres or for the command.
     maxWorkers: "100%",
     testTimeout: 60_000,

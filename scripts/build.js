@@ -18,6 +18,7 @@ rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: {
     cli: "framework/cli/main.ts",
+    program: "framework/cli/program.ts",
     "files-worker": "framework/build/artifacts/files-worker.ts",
     "pglite-worker": "framework/database/local/pglite-worker.ts",
     index: "framework/index.ts",

@@ -3,10 +3,12 @@ import { Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
 import type { CommandDefinition } from "../cli/command.ts";
+import type * as Program from "../cli/program.ts";
 import type { Environment } from "../invocation.ts";
 import { cleanUpLater } from "./cleanup.ts";
 
 const BUILT_COMMAND = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+const BUILT_PROGRAM = fileURLToPath(new URL("../../dist/program.js", import.meta.url));
 
 export interface CommandResult {
   /** Null if a signal ended it. */
@@ -63,14 +65,15 @@ export function spawnCommand(args: readonly string[], cwd: string, env: Environm
   return { done, kill, waitForOutput };
 }
 
-/** The same command line from the sources, without the cost of a process. */
+/** The same command line without the cost of a process. */
 export async function runInProcess(
   args: readonly string[],
   cwd: string,
   env: Environment,
   definitions?: readonly CommandDefinition[],
 ): Promise<CommandResult> {
-  const { runCli } = await import("../cli/program.ts");
+  // Commands defined by a test throw the sources' error classes, which the built program would not know.
+  const { runCli } = (await (definitions ? import("../cli/program.ts") : import(BUILT_PROGRAM))) as typeof Program;
   const { text, stdout, stderr } = capture();
   const code = await runCli(args, { cwd, env, stdout, stderr, signal: new AbortController().signal }, definitions);
   return { code, ...text };
