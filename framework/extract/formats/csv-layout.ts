@@ -20,8 +20,8 @@ export interface CsvLayout extends CsvSyntax {
 
 const DELIMITERS = [",", ";", "\t", "|"];
 
-/** Works out from the first part of a file, or all of it if `isWhole`, how it is written. */
-export function layoutOf(head: string, isWhole: boolean, options: CsvOptions): CsvLayout {
+/** Works out how a file is written from its first part, or all of it if `isWhole`. Undefined if it takes more. */
+export function layoutOf(head: string, isWhole: boolean, options: CsvOptions): CsvLayout | undefined {
   const { file } = options;
   const newline = /\r\n?|\n/.exec(head.replace(/"[^"]*"/g, ""))?.[0] === "\r" ? "\r" : "\n";
   const named = /^"?sep=([^\r\n])"?[,;\t ]*(?:\r\n?|\n)/i.exec(head);
@@ -40,12 +40,17 @@ export function layoutOf(head: string, isWhole: boolean, options: CsvOptions): C
     throw new TsdbtError("project", "`delimiter` cannot be empty, a quote or a line break.", { location: { file } });
   }
   const samples = new Map((given === undefined ? DELIMITERS : [given]).map((each) => [each, sampleWith(each)]));
+  if (!isWhole && [...samples.values()].every(({ rows }) => rows.length < 2)) return undefined;
   const delimiter = given ?? chooseDelimiter(samples, file);
   if (options.skipRows === undefined) {
     const otherwise = delimiter === "," ? "" : ' If it has one column, set `delimiter: ","`.';
     refuseTitle(samples.get(delimiter)!, file, otherwise);
   }
-  return { delimiter, newline, offset, line };
+  // In a file typed as `id, name`, the space belongs to the delimiter. dbt keeps it in the values.
+  const width = samples.get(delimiter)!.rows[0]?.length ?? 0;
+  const spaced = given === undefined && !options.padRows && width > 1 ? sampleWith(`${delimiter} `).rows : [];
+  const isSpaced = spaced.length > 1 && spaced.every((row) => row.length === width);
+  return { delimiter: isSpaced ? `${delimiter} ` : delimiter, newline, offset, line };
 }
 
 function chooseDelimiter(samples: ReadonlyMap<string, Sample>, file: string): string {

@@ -32,6 +32,7 @@ describe("files as people save them", () => {
     ["semicolons", "id;name\n1;Zoë\n2;a, b\n"],
     ["tabs", "id\tname\n1\tZoë\n2\ta, b\n"],
     ["a sep= line", "sep=:\nid:name\n1:Zoë\n2:a, b\n"],
+    ["a space after each comma", 'id, name\n1, Zoë\n2, "a, b"\n'],
     ["padded headers", ' id , name\n1,Zoë\n2,"a, b"\n'],
     ["empty rows", '\n,\nid,name\n\n1,Zoë\n,\n  \n2,"a, b"\n\n'],
     ["empty last columns", 'id,name,,\n1,Zoë,,\n2,"a, b",\n'],
@@ -43,6 +44,11 @@ describe("files as people save them", () => {
     const text = `${title}id,name\n1,Zoë\n2,"a, b"\n`;
     await expect(read(text)).rejects.toMatchObject({ hint: expect.stringContaining("skip_rows: 2") });
     expect(await read(text, { skipRows: 2 })).toEqual({ rows: CLEAN, lines: [4, 5] });
+  });
+
+  it("skips any number of lines", async () => {
+    const text = `${"a note\n".repeat(20_000)}id;name\n1;Zoë\n2;a, b\n`;
+    expect((await read(text, { skipRows: 20_000 })).rows).toEqual(CLEAN);
   });
 
   it("asks for the delimiter when two fit", async () => {

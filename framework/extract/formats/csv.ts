@@ -64,6 +64,7 @@ async function* readRecords(bytes: Bytes, options: CsvOptions): AsyncGenerator<C
   for await (const _ of window.fills("Look for a quote that is never closed.")) {
     if (layout === undefined) {
       layout = layoutOf(window.text, window.isLast, options);
+      if (layout === undefined) continue;
       window.drop(layout.offset, layout.line);
     }
     if (window.text === "") continue;

@@ -1,10 +1,10 @@
-/** A JSON string, in a form that the regular expression engine matches without a stack. */
+/** A JSON string. A `?` after it also accepts one that is cut short, which keeps a search of broken text linear. */
 export const JSON_STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 
 // Fifteen digits survive a double. Coordinates become doubles anyway, and are most of a GeoJSON file.
 const MAY_LOSE_DIGITS = /:\s*(?:-?(?:[\d.]{16}|[\d.]+[eE])|\[(?<!"(?:coordinates|bbox)"\s*:\s*\[))/;
 const TOKENS = new RegExp(
-  String.raw`"(?:coordinates|bbox)"\s*:\s*\[[-+\d\s,.eE[\]]*|${JSON_STRING}|(-?(?=[\d.]{16}|[\d.]+[eE])\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)|[\d.]+`,
+  String.raw`"(?:coordinates|bbox)"\s*:\s*\[[-+\d\s,.eE[\]]*|${JSON_STRING}?|(-?(?=[\d.]{16}|[\d.]+[eE])\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)|[\d.]+`,
   "g",
 );
 const DIGITS = "\0";

@@ -11,7 +11,7 @@ import { chooseSrid, GEOM, locateGeometryError, type Table, type TableBatch, typ
 /** A column of WKT, EWKT or hex WKB, or two columns of coordinates. */
 export type GeometrySetting = string | { readonly x: string; readonly y: string };
 
-const NUMBER = /^[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?$/i;
+const NUMBER = /^[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?$/i;
 const COULD_BE_THOUSANDS = /^[-+]?[1-9]\d{0,2},\d{3}$/;
 
 /** Adds `geom` to a table, made from its own columns. Those stay, unless one is itself named `geom`. */

@@ -15,10 +15,18 @@ export type JsonReader = (input: Input, encoding: string | undefined) => AsyncGe
 
 const SAMPLE_RECORDS = 1000;
 const SAMPLE_CHUNKS = 64;
-const STRUCTURE = new RegExp(String.raw`"features"\s*:\s*\[|${JSON_STRING}|[{}]`, "g");
+const STRUCTURE = new RegExp(String.raw`"features"\s*:\s*\[|${JSON_STRING}?|[{}]`, "g");
 const UP_TO_BRACE = new RegExp(`[^"{}]*(?:${JSON_STRING}[^"{}]*){0,1000}`, "y");
 const WHOLE_STRING = new RegExp(JSON_STRING, "y");
 const SEPARATOR = /\s*,?\s*/y;
+const STRINGS = new RegExp(`${JSON_STRING}?`, "g");
+const MISTAKES: readonly (readonly [RegExp, string])[] = [
+  [/^\s*$/, "is empty"],
+  [/^\s*\[/, "starts a JSON array, where an object belongs"],
+  [/NaN|Infinity/, "holds NaN or Infinity, for which JSON has only null"],
+  [/\/[/*]|#/, "holds a comment, which JSON does not allow"],
+  [/,\s*[}\]]/, "has a comma before a closing bracket, which JSON does not allow"],
+];
 
 /** Reads one object from each line that is not blank. */
 export const readJsonLines: JsonReader = async function* (input, encoding) {
@@ -136,19 +144,18 @@ function skip(pattern: RegExp, text: string, at: number): number {
 }
 
 function parseObject(text: string, subject: string, file: string, line: number): Record<string, unknown> {
-  let value: unknown;
   try {
-    value = parseExact(text);
+    const value = parseExact(text);
+    if (isJsonObject(value)) return value;
   } catch {
     // The parser's own message quotes the text, which may hold excluded values.
-    throw notJson(subject, file, line);
   }
-  if (!isJsonObject(value)) throw notJson(subject, file, line);
-  return value;
+  const bare = text.replace(STRINGS, '""');
+  throw notJson(subject, file, line, MISTAKES.find(([pattern]) => pattern.test(bare))?.[1]);
 }
 
-function notJson(subject: string, file: string, line: number): TsdbtError {
-  return new TsdbtError("data", `${subject} is cut short, or is not a valid JSON object.`, {
+function notJson(subject: string, file: string, line: number, mistake?: string): TsdbtError {
+  return new TsdbtError("data", `${subject} ${mistake ?? "is cut short, or is not a valid JSON object"}.`, {
     location: { file, line },
     hint: "Get the file again, or check `format`: geojson is one FeatureCollection; jsonl and geojsonl hold one object a line.",
   });

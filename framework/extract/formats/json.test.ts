@@ -83,6 +83,7 @@ describe("GeoJSON", () => {
 
   it.each([
     [feature('{"a":secret}'), "not a valid JSON object"],
+    [feature('{"a":NaN,"b":"secret"}'), "holds NaN"],
     [feature("{}", '{"type":"Point","coordinates":["secret",1]}'), "a position is not two numbers"],
     ['{"attributes":{"a":"secret"}}', "not a GeoJSON feature"],
   ])("names the line and no value of %s", async (bad, message) => {

@@ -1,3 +1,4 @@
+import { TsdbtError } from "../../errors/error.ts";
 import type { ReadRequest } from "../source.ts";
 import type { Input } from "./input.ts";
 import { JsonColumns } from "./json-columns.ts";
@@ -6,6 +7,11 @@ import type { Table, TableBatch, TableOptions } from "./table.ts";
 
 export async function openJsonLines(input: Input, { encoding }: TableOptions): Promise<Table> {
   const { records: sample } = await sampleOf(readJsonLines(input, encoding));
+  if (sample.length === 0) {
+    throw new TsdbtError("data", "The file is empty: it has no record to take columns from.", {
+      location: { file: input.name },
+    });
+  }
   const learn = (): JsonColumns => new JsonColumns(sample, [], input.name);
   async function* read(request: ReadRequest): AsyncGenerator<TableBatch> {
     const columns = learn().start(request);

@@ -14,9 +14,9 @@ const DEPTHS = { Point: 1, LineString: 1, Polygon: 2, MultiPoint: 1, MultiLineSt
 const UNSUPPORTED =
   /^(CIRCULARSTRING|COMPOUNDCURVE|CURVEPOLYGON|MULTICURVE|MULTISURFACE|POLYHEDRALSURFACE|TIN|TRIANGLE)$/;
 const SRID = /\s*SRID\s*=\s*(\d{1,6})\s*;/iy;
-const TAG = /\s*([A-Z]+?)\s*(ZM|Z|M)?\s*(?=\(|EMPTY)/iy;
+const TAG = /\s*([A-Z]+?)\s*(?:(ZM|Z|M)\s*)?(?=\(|EMPTY)/iy;
 const EMPTY = /\s*EMPTY/iy;
-const NUMBER = /\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|NaN)(?=[\s,)])/iy;
+const NUMBER = /\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|NaN)(?=[\s,)])/iy;
 
 /** Reads WKT or PostGIS's EWKT. Throws `GeometryError` if it is neither. */
 export function parseWkt(text: string): ParsedGeometry {

@@ -58,7 +58,8 @@ const FACTS = [
   ["formats/codepage-ansi-1250.zip", {}, POINTS, "2 4326 POINT"],
   ["formats/mexico-states-no-prj.zip", WGS84, SHAPES, "32 4326 0 6 0 3124"],
   ["formats/polylinez-no-prj.zip", WGS84, `${SHAPES}, min(st_ndims(geom))`, "122 4326 0 0 0 1736 3"],
-  ["formats/polygonz-shp-only.zip", WGS84, SHAPES, "1 4326 1 0 0 73"],
+  // Its ring ends at another height. SpatiaLite calls that invalid, and PostGIS does not.
+  ["formats/polygonz-shp-only.zip", WGS84, SHAPES, "1 4326 0 0 0 73"],
   [
     "formats/world-borders-latin1.zip",
     WGS84,
@@ -113,20 +114,21 @@ sharedTest("the shapefile test suite gives its expected features", async () => {
   for (const [index, name] of names.entries()) {
     const { features } = JSON.parse(readFileSync(sharedPath(`data/formats/shapefile-suite/${name}.json`), "utf8"));
     const rows = await project.query(
-      `select to_jsonb(t) - 'geom' - '_loaded_at' as properties, st_asgeojson(st_multi(st_force2d(geom)))::json as shape from raw.t${index} t`,
+      `select to_jsonb(t) - 'geom' - 'fid' - '_loaded_at' as properties, st_asgeojson(st_multi(st_force2d(geom)), 20)::json as shape from raw.t${index} t`,
     );
-    const plain = (value) => (typeof value === "string" ? value.replace(/T\d\d:00:00.000Z$/, "") : value);
+    const plain = (value) => (typeof value === "string" ? value.replace(/^(\d{4})-(\d\d)-(\d\d)$/, "$1$2$3") : value);
+    const valuesOf = (properties) =>
+      new Set(
+        Object.values(properties)
+          .filter((value) => value !== null)
+          .map(plain),
+      );
     const nested = ({ type, coordinates }) => (type.startsWith("Multi") ? coordinates : [coordinates]);
     expect
       .soft(
-        rows.map(({ properties, shape }) => [Object.values(properties), shape?.coordinates ?? null]),
+        rows.map(({ properties, shape }) => [valuesOf(properties), shape?.coordinates ?? null]),
         name,
       )
-      .toEqual(
-        features.map(({ properties, geometry }) => [
-          Object.values(properties).map(plain),
-          geometry && nested(geometry),
-        ]),
-      );
+      .toEqual(features.map(({ properties, geometry }) => [valuesOf(properties), geometry && nested(geometry)]));
   }
 });

@@ -1,85 +1,116 @@
-const PAGE_NODES = 4096;
+import { PbfReader, PbfWriter } from "pbf";
 
+const RUN_NODES = 16;
+const PAGE_RUNS = 4096;
+
+/** Runs of nodes. A run starts from its first id and from (0, 0), and holds each node as differences from the last. */
 interface Page {
-  readonly firstId: number;
-  /** From `firstId`, in the narrowest array that holds them. */
-  readonly offsets: Uint16Array | Uint32Array | Float64Array;
-  /** X and Y by turns. */
-  readonly locations: Int32Array;
+  readonly firstIds: Float64Array;
+  /** Where each run starts, and where the last one ends. */
+  readonly starts: Uint32Array;
+  readonly reader: PbfReader;
 }
 
-/** Node locations by id, in 10 to 12 bytes a node. Add them all, call `seal`, then look them up. */
+/** Node locations by id, in about 6 bytes a node. Add them all, then look them up in what `seal` returns. */
 export class NodeStore {
   /** The location that `find` last found, in units of 1e-7 degrees. */
   x = 0;
   y = 0;
+  private id = 0;
   private pages: Page[] = [];
-  private firstIds = new Float64Array(0);
-  private readonly ids = new Float64Array(PAGE_NODES);
-  private readonly locations = new Int32Array(PAGE_NODES * 2);
-  private count = 0;
-  private lastId = -Infinity;
+  private pageIds = new Float64Array(0);
   private isSorted = true;
-  private recentPage = 0;
-  private recentIndex = 0;
+  // The page being written.
+  private readonly writer = new PbfWriter();
+  private readonly firstIds = new Float64Array(PAGE_RUNS);
+  private readonly starts = new Uint32Array(PAGE_RUNS + 1);
+  private count = 0;
+  // The run being read. `nextRunId` is the first id after it.
+  private reader = new PbfReader(new Uint8Array(0));
+  private runEnd = 0;
+  private nextRunId = -Infinity;
 
   add(id: number, x: number, y: number): void {
-    if (id < this.lastId) this.isSorted = false;
-    this.ids[this.count] = this.lastId = id;
-    this.locations[this.count * 2] = x;
-    this.locations[this.count * 2 + 1] = y;
-    if (++this.count === PAGE_NODES) this.closePage();
+    const { writer, count } = this;
+    if (id < this.id && (count > 0 || this.pages.length > 0)) this.isSorted = false;
+    if (count % RUN_NODES === 0) {
+      this.firstIds[count / RUN_NODES] = this.id = id;
+      this.starts[count / RUN_NODES] = writer.pos;
+      this.x = this.y = 0;
+    }
+    writer.writeSVarint(id - this.id);
+    writer.writeSVarint(x - this.x);
+    writer.writeSVarint(y - this.y);
+    this.id = id;
+    this.x = x;
+    this.y = y;
+    if (++this.count === RUN_NODES * PAGE_RUNS) this.closePage();
   }
 
-  seal(): this {
+  seal(): NodeStore {
     this.closePage();
-    if (!this.isSorted) this.sort();
-    this.firstIds = Float64Array.from(this.pages, (page) => page.firstId);
-    return this;
+    this.pageIds = Float64Array.from(this.pages, (page) => page.firstIds[0]!);
+    return this.isSorted ? this : this.sorted();
   }
 
   find(id: number): boolean {
-    const { firstIds } = this;
-    // A way's nodes were mostly made together, so the next one tends to be beside the last.
-    if (!(id >= firstIds[this.recentPage]!) || id >= (firstIds[this.recentPage + 1] ?? Infinity)) {
-      this.recentPage = lastAtOrBelow(firstIds, id);
+    // A way's nodes were mostly made together, so the next one tends to follow the last in its run.
+    if (id < this.id || id >= this.nextRunId) {
+      const pageNumber = lastAtOrBelow(this.pageIds, id);
+      const page = this.pages[pageNumber];
+      if (page === undefined) return false;
+      const run = lastAtOrBelow(page.firstIds, id);
+      this.nextRunId = page.firstIds[run + 1] ?? this.pageIds[pageNumber + 1] ?? Infinity;
+      this.enterRun(page, run);
     }
-    const page = this.pages[this.recentPage];
-    if (page === undefined) return false;
-    const { offsets, locations } = page;
-    const offset = id - page.firstId;
-    const index = offsets[this.recentIndex + 1] === offset ? this.recentIndex + 1 : lastAtOrBelow(offsets, offset);
-    if (offsets[index] !== offset) return false;
-    this.recentIndex = index;
-    this.x = locations[index * 2]!;
-    this.y = locations[index * 2 + 1]!;
-    return true;
+    while (this.id < id && this.reader.pos < this.runEnd) this.readNode();
+    return this.id === id;
+  }
+
+  private enterRun({ firstIds, starts, reader }: Page, run: number): void {
+    this.reader = reader;
+    reader.pos = starts[run]!;
+    this.runEnd = starts[run + 1]!;
+    this.id = firstIds[run]!;
+    this.x = this.y = 0;
+    this.readNode();
+  }
+
+  private readNode(): void {
+    const { reader } = this;
+    this.id += reader.readSVarint();
+    this.x += reader.readSVarint();
+    this.y += reader.readSVarint();
   }
 
   private closePage(): void {
-    if (this.count === 0) return;
-    const firstId = this.ids[0]!;
-    const span = this.isSorted ? this.lastId - firstId : Infinity;
-    const offsets = new (span < 2 ** 16 ? Uint16Array : span < 2 ** 32 ? Uint32Array : Float64Array)(this.count);
-    for (let index = 0; index < this.count; index++) offsets[index] = this.ids[index]! - firstId;
-    this.pages.push({ firstId, offsets, locations: this.locations.slice(0, this.count * 2) });
-    this.count = 0;
+    const { writer } = this;
+    const runs = Math.ceil(this.count / RUN_NODES);
+    if (runs === 0) return;
+    this.starts[runs] = writer.pos;
+    const reader = new PbfReader(writer.buf.slice(0, writer.pos));
+    this.pages.push({ firstIds: this.firstIds.slice(0, runs), starts: this.starts.slice(0, runs + 1), reader });
+    this.count = writer.pos = 0;
   }
 
-  private sort(): void {
-    const { pages } = this;
-    const pageAt = (place: number): Page => pages[Math.floor(place / PAGE_NODES)]!;
-    const idAt = (place: number): number => pageAt(place).firstId + pageAt(place).offsets[place % PAGE_NODES]!;
-    const total = pages.reduce((sum, page) => sum + page.offsets.length, 0);
-    const order = new Uint32Array(total).map((_, place) => place).sort((a, b) => idAt(a) - idAt(b));
-    this.pages = [];
-    this.isSorted = true;
-    this.lastId = -Infinity;
-    for (const place of order) {
-      const { locations } = pageAt(place);
-      this.add(idAt(place), locations[(place % PAGE_NODES) * 2]!, locations[(place % PAGE_NODES) * 2 + 1]!);
+  private sorted(): NodeStore {
+    const most = this.pages.reduce((sum, page) => sum + page.firstIds.length * RUN_NODES, 0);
+    const [ids, xs, ys] = [new Float64Array(most), new Int32Array(most), new Int32Array(most)];
+    let count = 0;
+    for (const page of this.pages) {
+      for (const run of page.firstIds.keys()) {
+        for (this.enterRun(page, run); ; this.readNode()) {
+          ids[count] = this.id;
+          xs[count] = this.x;
+          ys[count++] = this.y;
+          if (this.reader.pos === this.runEnd) break;
+        }
+      }
     }
-    this.closePage();
+    const store = new NodeStore();
+    const order = new Uint32Array(count).map((_, place) => place).sort((a, b) => ids[a]! - ids[b]!);
+    for (const place of order) store.add(ids[place]!, xs[place]!, ys[place]!);
+    return store.seal();
   }
 }
 
@@ -113,7 +144,7 @@ export class IdSet {
 }
 
 /** The place of the last sorted value that is at most `value`, or 0. */
-function lastAtOrBelow(sorted: Page["offsets"], value: number): number {
+function lastAtOrBelow(sorted: Float64Array, value: number): number {
   let low = 0;
   for (let high = sorted.length - 1; low < high;) {
     const middle = (low + high + 1) >>> 1;

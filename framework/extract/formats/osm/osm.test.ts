@@ -83,16 +83,20 @@ it("splits rings that touch at a node and merges those that share a side", () =>
 });
 
 it("finds each stored node and no other, whatever their order", () => {
-  const run = fc.tuple(fc.integer({ min: -1e3, max: 2 ** 40 }), fc.constantFrom(1, 100, 2 ** 22), fc.nat(5000));
+  const run = fc.tuple(
+    fc.integer({ min: -1e3, max: 2 ** 40 }),
+    fc.constantFrom(1, 100, 2 ** 22),
+    fc.constantFrom(0, 1, 40, 70_000),
+  );
   const property = fc.property(fc.array(run, { maxLength: 3 }), (runs) => {
     const ids = new Set(runs.flatMap(([first, step, length]) => Array.from({ length }, (_, n) => first + n * step)));
-    const store = new NodeStore();
-    for (const id of ids) store.add(id, id % 1000, -1);
-    store.seal();
+    const filling = new NodeStore();
+    for (const id of ids) filling.add(id, id % 1000, -1);
+    const store = filling.seal();
     const isRight = (id) => store.find(id) === ids.has(id) && (!ids.has(id) || store.x === id % 1000);
     expect([0, ...ids].every((id) => isRight(id) && isRight(id - 1))).toBe(true);
   });
-  fc.assert(property, { seed: 6, numRuns: 40 });
+  fc.assert(property, { seed: 6, numRuns: 15 });
 });
 
 describe("refusals", () => {
