@@ -31,7 +31,7 @@ await build({
   platform: "node",
   target: "node20",
   // These find their WebAssembly or helper files beside themselves.
-  external: ["@electric-sql/*", "libpg-query", "jiti", "pg-native"],
+  external: ["@bokuweb/zstd-wasm", "@electric-sql/*", "libpg-query", "jiti", "pg-native"],
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },

@@ -141,6 +141,7 @@ const METHODS: Readonly<Record<string, (query: Query) => NodeTest>> = {
   config: byConfig,
   source: byQualifiedName("source"),
   exposure: byQualifiedName("exposure"),
+  export: byQualifiedName("export"),
   unit_test: byQualifiedName("unit_test"),
   metric: byQualifiedName("metric"),
   semantic_model: byQualifiedName("semantic_model"),

@@ -53,6 +53,7 @@ export function unknownNameError({ method, value, location }: Criterion, project
         misplacedName(value, nodes) ??
           nearest((node) => (node.resourceType === "source" ? prefixes([node.sourceName, node.name], ".") : [])),
       );
+    case "export":
     case "exposure":
     case "unit_test":
       return unknown(

@@ -38,7 +38,7 @@ export function describeNodes(
   keys: readonly string[] = JSON_KEYS,
 ): string[] {
   const toJson = (node: ProjectNode): string => {
-    const entry = nodeToDict(node, project);
+    const entry = { ...nodeToDict(node, project), resource_type: node.resourceType };
     return JSON.stringify(Object.fromEntries(keys.map((key) => [key, valueAt(entry, key.split("."))])), withoutBigInts);
   };
   const describe = {

@@ -10,6 +10,7 @@ import { withSources } from "./load-sources.ts";
 import type { SqlNode } from "./nodes.ts";
 import { checkProject } from "./parse/check-project.ts";
 import { collectEnabled } from "./parse/collect.ts";
+import { readExports } from "./parse/exports.ts";
 import { readExposure } from "./parse/exposures.ts";
 import {
   readAnalyses,
@@ -29,11 +30,10 @@ import { readUnitTests } from "./parse/unit-tests.ts";
 import type { Project } from "./project.ts";
 import { readDocBlocks, type DocBlocks } from "./properties/doc-blocks.ts";
 import { openPropertyFiles, scopeOf, type Entry, type ReadSection } from "./properties/entries.ts";
-import { renderExtension } from "./properties/extension.ts";
 import type { NodeSpec } from "./properties/shapes.ts";
 import { renderYaml } from "./render-yaml.ts";
 import { openWorkspace, type Workspace } from "./settings/workspace.ts";
-import { parseYaml, within } from "./yaml.ts";
+import { parseYaml } from "./yaml.ts";
 
 /** Reads a project and its packages. Throws `ProjectErrors` with every mistake in them. Opens no database. */
 export async function loadProject(invocation: Invocation): Promise<Project> {
@@ -54,6 +54,7 @@ export async function loadProject(invocation: Invocation): Promise<Project> {
   const linker = new Linker(workspace, { ...settings, nodes, disabled });
   for (const node of sqlNodes) if (node.config.enabled) linker.link(node);
   await addDeclaredNodes(parsing, linker, section);
+  for (const node of readExports(workspace, linker, scopeOf(workspace, workspace.root, docs))) linker.add(node);
 
   const macroPatches = section("macros");
   const project: Project = {
@@ -64,7 +65,6 @@ export async function loadProject(invocation: Invocation): Promise<Project> {
     groups: groupEntries(section("groups")),
     docs: docs.entries,
     selectors: readSelectors(workspace, docs),
-    exports: readExports(workspace, docs),
   };
   trees.warnOfUnusedPaths();
   checkProject(project, workspace);
@@ -112,20 +112,4 @@ function readSelectors(workspace: Workspace, docs: DocBlocks): Project["selector
   if (!existsSync(join(root.dir, file))) return undefined;
   const written = problems.attempt(() => parseYaml(readText(root.dir, file), file));
   return written && renderYaml(written, scopeOf(workspace, root, docs), problems);
-}
-
-function readExports(workspace: Workspace, docs: DocBlocks): Project["exports"] {
-  const { root, problems } = workspace;
-  const locate = within(root.file.locate, "exports");
-  const rendered = renderExtension(
-    { value: root.spec.exports ?? [], locate },
-    scopeOf(workspace, root, docs),
-    problems,
-  );
-  return {
-    get entries() {
-      return rendered.complete();
-    },
-    locate,
-  };
 }

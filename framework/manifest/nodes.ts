@@ -179,6 +179,34 @@ export interface ExposureNode extends NodeBase {
   readonly config: BaseConfig;
 }
 
+export type ExportFormat = "parquet" | "csv" | "json" | "jsonl" | "geojson" | "flatgeobuf" | "tiles" | "pmtiles";
+
+/** All that decides what an export writes, with the defaults filled in. */
+export interface ExportSettings {
+  readonly format: ExportFormat;
+  /** Inside the project folder and relative to it, with forward slashes. */
+  readonly path: string;
+  readonly columns?: readonly string[];
+  /** The column that holds the features' shapes. */
+  readonly geometry?: string;
+  readonly srid?: number;
+  /** Decimal places of a degree. */
+  readonly precision: number;
+  readonly layer: string;
+  readonly minzoom: number;
+  readonly maxzoom: number;
+  readonly maxTileKb: number;
+}
+
+/** A file, or a folder of tiles, that is written from its one parent. */
+export interface ExportNode extends NodeBase {
+  readonly resourceType: "export";
+  readonly config: BaseConfig;
+  readonly settings: ExportSettings;
+  /** Where each of its keys stands. */
+  readonly locate: (path: readonly PropertyKey[]) => SourceLocation;
+}
+
 /** Part of dbt's semantic layer: it can be listed and selected from, and is never run. */
 export interface SemanticNode extends NodeBase {
   readonly resourceType: "semantic_model" | "metric" | "saved_query";
@@ -190,4 +218,4 @@ export type RelationNode = ModelNode | SeedNode | SnapshotNode;
 
 export type SqlNode = RelationNode | AnalysisNode | OperationNode | TestNode;
 
-export type ProjectNode = SqlNode | UnitTestNode | SourceNode | ExposureNode | SemanticNode;
+export type ProjectNode = SqlNode | UnitTestNode | SourceNode | ExposureNode | ExportNode | SemanticNode;

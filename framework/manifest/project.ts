@@ -71,6 +71,4 @@ export interface Project extends SourcesProject {
   readonly docs: Readonly<Record<string, Dict>>;
   /** `selectors.yml` with its Jinja rendered, not yet validated. */
   readonly selectors: { readonly value: unknown; readonly locate: Locate } | undefined;
-  /** The `exports:` list with its Jinja rendered, not yet validated. */
-  readonly exports: { readonly entries: readonly unknown[]; readonly locate: Locate };
 }

@@ -27,15 +27,18 @@ async function tryLock(dir: string): Promise<() => void> {
   return () => server.close();
 }
 
-/** Waits until no other process has the local database's folder, and returns the way to let it go. */
-export async function lockLocalFolder(dir: string, { emit, signal }: Invocation): Promise<() => void> {
+/** Waits until no other process has the folder, and returns the way to let it go. */
+export async function lockLocalFolder(
+  dir: string,
+  { emit, signal }: Invocation,
+  what = "the local database",
+): Promise<() => void> {
   for (let attempt = 0; ; attempt++) {
     try {
       return await tryLock(dir);
     } catch (error) {
       if (!["EADDRINUSE", "EAGAIN"].includes(errorCode(error))) throw error;
-      if (attempt === 0)
-        emit({ kind: "log", level: "info", message: "Waiting for another command that has the local database" });
+      if (attempt === 0) emit({ kind: "log", level: "info", message: `Waiting for another command that has ${what}` });
       await sleep(50, undefined, { signal });
     }
   }

@@ -199,6 +199,7 @@ function checksumOf(node: Nodes.SqlNode, project: Project): Dict {
 
 /** The key of `manifest.json`, and of `graph`, that holds a node. */
 export function sectionOf({ resourceType }: Nodes.ProjectNode): string {
+  if (resourceType === "export") return "exposures";
   if (resourceType === "saved_query") return "saved_queries";
   return ["source", "exposure", "unit_test", "metric", "semantic_model"].includes(resourceType)
     ? `${resourceType}s`

@@ -67,6 +67,7 @@ export const DEFAULT_CONFIGS: Readonly<Record<ProjectNode["resourceType"], Dict>
   source: { ...BASE, event_time: null, freshness: {}, loaded_at_field: null, loaded_at_query: null },
   unit_test: BASE,
   exposure: BASE,
+  export: BASE,
   semantic_model: BASE,
   metric: BASE,
   saved_query: BASE,

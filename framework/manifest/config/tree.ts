@@ -10,7 +10,8 @@ import { DEFAULT_CONFIGS } from "./defaults.ts";
 import { CONFIG_KEYS } from "./keys.ts";
 import { applyLayers, readLayer, type Layer, type Resolved } from "./layer.ts";
 
-type ResourceType = ProjectNode["resourceType"];
+/** Exports take no config from the project file's trees. */
+export type ResourceType = Exclude<ProjectNode["resourceType"], "export">;
 
 /** One folder's level in a project file's config, such as `models: city: staging:`. */
 interface Level {

@@ -1,6 +1,7 @@
 import { readLayer } from "../config/layer.ts";
+import type { ResourceType } from "../config/tree.ts";
 import type { BaseConfig } from "../node-config.ts";
-import type { NodeBase, ProjectNode } from "../nodes.ts";
+import type { NodeBase } from "../nodes.ts";
 import { distinct } from "../plain-data.ts";
 import type { Dict } from "../project.ts";
 import type { Entry } from "../properties/entries.ts";
@@ -10,7 +11,7 @@ import type { Parsing } from "./parsing.ts";
 type Declaration = Entry<{ name: string; description?: string | null; config?: Dict | null }>;
 
 /** What nodes that exist only in a property file have in common. `parentName` comes before the name in its id. */
-export function declaredNode<T extends ProjectNode["resourceType"]>(
+export function declaredNode<T extends ResourceType>(
   { trees, problems }: Parsing,
   resourceType: T,
   { value, locate, origin }: Declaration,

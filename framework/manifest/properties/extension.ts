@@ -13,7 +13,7 @@ export interface Extension<T> {
 }
 
 /**
- * Renders an `extract` block or the `exports` list, which may read secrets. An unset variable is an error only
+ * Renders an `extract` block, which may read secrets. An unset variable is an error only
  * for the command that needs the block, so that building a project takes none of its publishers' tokens.
  */
 export function renderExtension<T>({ value, locate }: Located<T>, scope: YamlScope, problems: Problems): Extension<T> {
