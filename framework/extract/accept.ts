@@ -1,5 +1,5 @@
 import { describeDrift, driftBetween, updateLedger } from "./columns/ledger.ts";
-import { isExcluded } from "./columns/exclusion.ts";
+import { matchesAny } from "./columns/globs.ts";
 import type { Landing } from "./landing/landing.ts";
 import type { TableResult } from "./run-tables.ts";
 import type { SnapshotColumn } from "./snapshot.ts";
@@ -11,7 +11,7 @@ export async function acceptChanges({ connection, state, table, raw, entry }: La
   const { ledger = [], snapshot } = raw.state ?? {};
   const drift = driftBetween(ledger, snapshot?.columns ?? []);
   const admitted =
-    snapshot?.columns.filter((column) => column.status === "held" && !isExcluded(table.exclude, column)) ?? [];
+    snapshot?.columns.filter((column) => column.status === "held" && !matchesAny(table.exclude, column)) ?? [];
   if (raw.state === undefined || drift.length + admitted.length === 0) {
     await entry.finish("unchanged");
     return { message: "nothing to accept", isUnchanged: true };

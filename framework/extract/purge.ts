@@ -37,6 +37,7 @@ export async function purgeExcluded(landing: Landing): Promise<TableResult> {
     return { message: "no excluded column is stored", isUnchanged: true };
   }
 
+  const erased = [...new Set([...holders.values()].flat())];
   await withTransaction(connection, async () => {
     const next = withExclusions(landing, known);
     for (const [holder, names] of holders) {
@@ -54,17 +55,18 @@ export async function purgeExcluded(landing: Landing): Promise<TableResult> {
     }
     if (purged.length > 0) report.note(`Emptied but not dropped, because a view reads them: ${purged.join(", ")}.`);
     await updateRawState(connection, landing.state, table.relation, { ...next, purged });
+    await entry.eraseErrorsAbout(erased);
     await entry.finish("success");
   });
   // Old row versions and planner statistics hold the values until the table is written afresh.
   for (const holder of holders.keys()) await connection.execute(`vacuum (full, analyze) ${holder}`);
-  report.note("Tables built from it, exports and backups keep their own copies: build and export again.");
-  return { message: `erased ${[...new Set([...holders.values()].flat())].join(", ")}` };
+  report.note("Tables built from it, exports, archived downloads and backups keep their own copies.");
+  return { message: `erased ${erased.join(", ")}` };
 }
 
 function withExclusions(landing: Landing, known: RawState): RawState {
   const mark = <T extends SnapshotColumn>(column: T): T =>
-    isStoredExcluded(landing, column.rawName) ? { ...column, status: "excluded" } : column;
+    isStoredExcluded(landing, column.rawName) ? { ...column, status: "excluded", codedValues: undefined } : column;
   const snapshot = { ...known.snapshot, columns: known.snapshot.columns.map(mark) };
   return { ...known, ledger: known.ledger.map(mark), snapshot, hashSignature: undefined, proof: undefined };
 }

@@ -27,6 +27,7 @@ export interface ExtractTable {
   /** As written. */
   readonly key: readonly string[];
   readonly exclude: readonly string[];
+  readonly volatile: readonly string[];
   readonly retries: number | undefined;
   readonly timeoutSeconds: number | undefined;
   readonly sourceType: SourceType;
@@ -43,6 +44,7 @@ const sharedShape = z.object({
   type: z.string(),
   key: names,
   exclude: names,
+  volatile: names,
   mode: z.enum(["replace", "history", "append"]).optional(),
   retries: wholeNumberShape.optional(),
   timeout_seconds: z.number().positive().optional(),
@@ -83,7 +85,7 @@ async function readTable(node: SourceNode, projectDir: string, problems: Problem
   const own = Object.fromEntries(Object.entries(block).filter(([key]) => !SHARED_KEYS.includes(key)));
   const settings = checkShape(withSharedKeys(sourceType.settings), { value: own, locate }, options);
 
-  const { key, exclude, mode = key.length > 0 ? "history" : "replace" } = shared;
+  const { key, exclude, volatile, mode = key.length > 0 ? "history" : "replace" } = shared;
   if ((mode === "history") !== key.length > 0) {
     const message = mode === "history" ? "Mode history needs a `key`." : `Mode ${mode} takes no \`key\`.`;
     problems.error(
@@ -104,6 +106,7 @@ async function readTable(node: SourceNode, projectDir: string, problems: Problem
     mode,
     key,
     exclude,
+    volatile,
     retries: shared.retries,
     timeoutSeconds: shared.timeout_seconds,
     sourceType,
@@ -114,6 +117,7 @@ async function readTable(node: SourceNode, projectDir: string, problems: Problem
       mode,
       key,
       exclude,
+      volatile,
       Object.entries(own).sort(([a], [b]) => (a < b ? -1 : 1)),
     ]),
     locate,

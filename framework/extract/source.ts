@@ -47,6 +47,8 @@ export interface Column {
   readonly volatile?: boolean;
   /** The type is a guess from the values seen, so another guess on a later load is no change by the publisher. */
   readonly inferred?: boolean;
+  /** No value was seen to guess from, so the type of an earlier load stands until `retypeColumn` gives one. */
+  readonly empty?: boolean;
   /** Anything else to keep in the schema snapshot, as JSON. */
   readonly meta?: Readonly<Record<string, unknown>>;
 }

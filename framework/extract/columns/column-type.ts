@@ -43,5 +43,6 @@ export function reconcileType<T extends Column>(column: T, known: Column): T | u
     return { ...column, geometryType: widerShape(column.geometryType, known.geometryType) };
   }
   if (column.type === known.type) return column;
+  if (column.empty) return { ...column, type: known.type };
   return column.inferred ? { ...column, type: widerType(column.type, known.type) } : undefined;
 }

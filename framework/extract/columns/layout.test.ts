@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Layout } from "./layout.ts";
 
-const rules = { name: "city.things", key: [], exclude: [], locate: () => ({ file: "manifest.yml" }) };
+const rules = { name: "city.things", key: [], exclude: [], volatile: [], locate: () => ({ file: "manifest.yml" }) };
 const lay = (names, ledger?) => new Layout({ columns: names.map((name) => ({ name, type: "text" })) }, rules, ledger);
 const rawNames = (layout) => layout.loaded.map(({ rawName }) => rawName);
 

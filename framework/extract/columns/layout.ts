@@ -4,11 +4,11 @@ import type { ExtractTable } from "../settings.ts";
 import type { SchemaSnapshot, SnapshotColumn } from "../snapshot.ts";
 import type { Column, Description, ReadRequest } from "../source.ts";
 import { reconcileType } from "./column-type.ts";
-import { isExcluded, isExcludedBy } from "./exclusion.ts";
+import { matchesAny, matchesGlob } from "./globs.ts";
 import type { Ledger } from "./ledger.ts";
 import { freeName, plainName } from "./raw-name.ts";
 
-type Rules = Pick<ExtractTable, "key" | "exclude" | "locate" | "name">;
+type Rules = Pick<ExtractTable, "key" | "exclude" | "volatile" | "locate" | "name">;
 
 function wishedName(column: Column): string {
   return column.preferredName ?? plainName(column.name);
@@ -65,14 +65,23 @@ export class Layout {
 
   /** Throws unless `key` and `exclude` fit the columns. Call it once they are all known. */
   check(): void {
-    const { exclude, locate, name } = this.#rules;
-    for (const [index, glob] of exclude.entries()) {
-      if (this.#columns.some((column) => isExcludedBy(glob, column))) continue;
-      throw new TsdbtError("data", `'${glob}' in \`exclude\` matches no column of ${name}, so nothing was loaded.`, {
-        location: locate(["exclude", index]),
-        details: ["If it is misspelled, or the publisher renamed the column, its values would be stored."],
-        hint: columnHint(glob, this.#columns),
-      });
+    const { locate, name } = this.#rules;
+    for (const setting of ["exclude", "volatile"] as const) {
+      for (const [index, glob] of this.#rules[setting].entries()) {
+        if (this.#columns.some((column) => matchesGlob(glob, column))) continue;
+        throw new TsdbtError(
+          "data",
+          `'${glob}' in \`${setting}\` matches no column of ${name}, so nothing was loaded.`,
+          {
+            location: locate([setting, index]),
+            details:
+              setting === "exclude"
+                ? ["If it is misspelled, or the publisher renamed the column, its values would be stored."]
+                : [],
+            hint: columnHint(glob, this.#columns),
+          },
+        );
+      }
     }
     findKey(this.#rules, this.#columns);
     if (this.loaded.length === 0 && this.#columns.length > 0) {
@@ -91,8 +100,15 @@ export class Layout {
     const { exclude } = this.#rules;
     const isNew = this.#ledger !== undefined && (known === undefined || known.status === "held");
     const admitted = isNew && exclude.length > 0 ? "held" : "loaded";
-    const status = isExcluded(exclude, { ...column, rawName }) ? "excluded" : admitted;
-    return { ...((known && reconcileType(column, known)) ?? column), rawName, status };
+    const status = matchesAny(exclude, { ...column, rawName }) ? "excluded" : admitted;
+    return {
+      ...((known && reconcileType(column, known)) ?? column),
+      rawName,
+      status,
+      volatile: column.volatile || matchesAny(this.#rules.volatile, { ...column, rawName }) || undefined,
+      // A list of a column's values is as private as they are.
+      codedValues: status === "loaded" ? column.codedValues : undefined,
+    };
   }
 
   #add(column: Column): boolean {
@@ -106,7 +122,7 @@ export class Layout {
     const index = this.#columns.findIndex((column) => column.name === name);
     const column = this.#columns[index];
     if (column === undefined) throw new Error(`The source retyped a column that it never described: ${name}`);
-    const changed = { ...column, ...change };
+    const changed = { ...column, ...change, empty: undefined };
     const known = this.#ledger?.find(({ rawName }) => rawName === column.rawName);
     this.#columns[index] = (known && reconcileType(changed, known)) ?? changed;
     this.#refresh();

@@ -32,7 +32,7 @@ export class JsonColumns {
     this.names = new ColumnNames(reserved);
     this.file = file;
     for (const record of sample) this.rowOf(record);
-    for (const slot of this.slots.values()) slot.declared = slot.type ?? "text";
+    for (const slot of this.slots.values()) slot.declared = slot.type;
   }
 
   columns(): Column[] {
@@ -90,7 +90,7 @@ export class JsonColumns {
         location: { file: this.file },
       });
     }
-    const slot: Slot = { naming: this.names.claim(key), type: undefined, declared: "text", position: -1 };
+    const slot: Slot = { naming: this.names.claim(key), type: undefined, declared: undefined, position: -1 };
     if (this.request?.addColumn(columnOf(slot))) slot.position = this.width++;
     this.slots.set(key, slot);
     return slot;
@@ -98,7 +98,7 @@ export class JsonColumns {
 }
 
 function columnOf({ naming, type }: Slot): Column {
-  return { ...naming, type: type ?? "text", inferred: true };
+  return { ...naming, type: type ?? "text", inferred: true, empty: type === undefined };
 }
 
 function isBigint(digits: string): boolean {

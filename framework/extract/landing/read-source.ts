@@ -45,11 +45,13 @@ export async function readSource(landing: Landing, source: Source, stage: Stage,
 
   const hash = (): string | undefined => {
     if (table.mode !== "history") return undefined;
-    // A key among columns that are yet to come is found at the end.
+    // The key matters only if it may be volatile, and until then it need not have turned up.
     return recordHash(hashedColumns(layout.loaded, layout.loaded.some((column) => column.volatile) ? layout.key : []));
   };
   const columns = columnsHash(layout.loaded);
   const canBuildOn = source.incremental && table.mode !== "replace" && base?.columnsHash === columns;
+  if (source.incremental && table.mode === "replace")
+    report.note("Read in full: `incremental` needs a `key` or `mode: append`.");
   const since = canBuildOn ? base.watermark : undefined;
   entry.scope = limit === undefined ? (since === undefined ? "full" : "incremental") : limit ? "sample" : "schema-only";
 

@@ -65,9 +65,11 @@ export class Stage {
 
   /** Gives the table these columns, and `_record_hash` computed by `hash` if there is one. */
   async conform(columns: readonly SnapshotColumn[], hash: string | undefined): Promise<void> {
+    const isSame = columns === this.#columns && hash === this.#hash;
+    // Before the transaction, or other loads that need PostGIS would wait for this one's end.
+    if (!isSame && columns.some(({ type }) => type === "geometry")) await ensurePostgis(this.#connection);
     if (this.#connection.transactionStatus === "idle") await this.#connection.execute("begin");
-    if (columns === this.#columns && hash === this.#hash) return;
-    if (columns.some(({ type }) => type === "geometry")) await ensurePostgis(this.#connection);
+    if (isSame) return;
     const hashColumn = hash === undefined ? [] : [`_record_hash text generated always as (${hash}) stored`];
     if (this.rows === 0) {
       const definitions = [...columns.map(definition), ...hashColumn].join(", ");
@@ -90,7 +92,7 @@ export class Stage {
     this.#hash = hash;
   }
 
-  async copy(data: AsyncIterable<string | Uint8Array>): Promise<void> {
+  async copy(data: AsyncIterable<Uint8Array>): Promise<void> {
     const columns = this.#columns.length > 0 ? `(${columnList(this.#columns)})` : "";
     try {
       this.rows += await this.#connection.copyFrom(

@@ -1,5 +1,5 @@
 import type { CatalogColumn } from "../../database/catalog.ts";
-import { isExcluded } from "../columns/exclusion.ts";
+import { matchesAny } from "../columns/globs.ts";
 import { OUR_COLUMNS } from "../columns/raw-name.ts";
 import type { Landing } from "./landing.ts";
 
@@ -14,7 +14,7 @@ export function dataColumns({ raw }: Pick<Landing, "raw">): CatalogColumn[] {
 export function isStoredExcluded({ table, raw }: Pick<Landing, "table" | "raw">, storedName: string): boolean {
   return [storedName, storedName.split(WAS, 1)[0] ?? ""].some((rawName) => {
     const known = raw.state?.ledger.find((column) => column.rawName === rawName);
-    return !OUR_COLUMNS.includes(storedName) && isExcluded(table.exclude, known ?? { name: rawName, rawName });
+    return !OUR_COLUMNS.includes(storedName) && matchesAny(table.exclude, known ?? { name: rawName, rawName });
   });
 }
 

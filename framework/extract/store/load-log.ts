@@ -47,6 +47,17 @@ export class LoadEntry {
     return new LoadEntry(connection, state, (rows as [{ id: string }])[0].id);
   }
 
+  /** An earlier failure may have quoted a value of one of these columns. */
+  async eraseErrorsAbout(columns: readonly string[]): Promise<void> {
+    const loads = this.#state.table(LOADS);
+    await this.#connection.query(
+      `update ${loads} set error = 'Erased by a purge.'
+       where (project, source_name, table_name) = (select project, source_name, table_name from ${loads} where load_id = $1::text::bigint)
+         and exists (select from unnest($2::text[]) as name where strpos(error, name) > 0)`,
+      [this.id, columns],
+    );
+  }
+
   async finish(
     status: "success" | "unchanged" | "error" | "interrupted",
     { error, change }: Ending = {},

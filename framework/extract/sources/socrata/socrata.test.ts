@@ -86,3 +86,36 @@ sharedTest.each([
   await city.extract();
   expect(await city.values(`select row(${facts})::text from raw.things`)).toEqual([[expected]]);
 });
+
+/** A value of the `rows.json` export, as the query API would send it. */
+function served(value, type) {
+  if (type === "location") return { human_address: value[0], latitude: value[1], longitude: value[2] };
+  return type === "point" ? { type: "Point", coordinates: value.match(/[-\d.]+/g).map(Number) } : value;
+}
+
+sharedTest.each([
+  ["chicago-cta-bus-stops.mq3i-nnqe", "boardings", "(11593,1054478.0)"],
+  ["chicago-bike-racks.wqi3-vy2p", "totinstall", "(86,110.000000)"],
+  ["nyc-school-points.a3nt-yts4", "boronum", "(1992,5307)"],
+])("loads the rows of the real export %s", async (name, summed, expected) => {
+  const { meta, data } = readShared(`${name}.rows`);
+  const own = [...meta.view.columns.entries()].filter(([, column]) => column.dataTypeName !== "meta_data");
+  const city = await createExtractFixture();
+  city.dataset.columns = own.map(([, column]) => column);
+  city.dataset.rows = data.map((row) =>
+    Object.fromEntries(own.map(([index, column]) => [column.fieldName, served(row[index], column.dataTypeName)])),
+  );
+  await city.extract();
+  expect(await city.values(`select row(count(geom), sum(${summed}))::text from raw.things`)).toEqual([[expected]]);
+});
+
+test("warns of coordinates that are not degrees, until `srid` names their CRS", async () => {
+  const rows = [{ spot: { type: "Point", coordinates: [1_170_000, 1_900_000] } }];
+  const city = await createExtractFixture({}, { columns: { spot: "point" }, rows });
+  expect((await city.extract()).output).toContain("Some coordinates are not degrees");
+  city.configure({ srid: 3435 });
+  await city.extract();
+  await city.runInProcess("accept", "city.things");
+  expect((await city.extract()).output).not.toContain("WARN");
+  expect(await city.values("select st_srid(geom) from raw.things")).toEqual([[3435]]);
+});

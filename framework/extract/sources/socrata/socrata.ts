@@ -67,6 +67,7 @@ class SocrataSource implements Source {
 
   async *read(request: ReadRequest): AsyncIterable<Batch> {
     const fields = this.#fields.filter(({ column }) => request.columns.includes(column));
+    const shapes = fields.filter(({ column }) => column.type === "geometry");
     const names = new Set([":id", ":updated_at", ...fields.map(({ fieldName }) => fieldName)]);
     // With exclusions, a wildcard could fetch a column that was added a moment ago.
     const select = this.#context.hasExclusions
@@ -80,6 +81,9 @@ class SocrataSource implements Source {
         const instant = updatedAt === undefined ? "" : instantOf(updatedAt);
         if (instant > (newest ?? "")) newest = instant;
       }
+      if (this.#settings.srid === 4326 && page.records.some((record) => isOffTheGlobe(record, shapes))) {
+        this.#context.warn("Some coordinates are not degrees. If the dataset is in another CRS, name it with `srid`.");
+      }
       id = page.lastId;
       const rows = page.records.map((record) => rowOf(record, fields));
       yield { rows, cursor: JSON.stringify({ id, newest }), watermark: newest };
@@ -91,6 +95,16 @@ class SocrataSource implements Source {
     const { where } = this.#settings;
     return [...(where ? [`(${where})`] : []), ...(since ? [`:updated_at >= ${soqlText(since)}`] : [])];
   }
+}
+
+/** Goes by each shape's first number, which is enough to tell feet or metres from degrees. */
+function isOffTheGlobe(record: SocrataRecord, shapes: readonly Field[]): boolean {
+  return shapes.some(({ fieldName }) => {
+    const shape = record[fieldName] as { coordinates?: unknown; longitude?: string } | null | undefined;
+    let first = shape?.coordinates ?? shape?.longitude;
+    while (Array.isArray(first)) first = first[0];
+    return Math.abs(Number(first)) > 360;
+  });
 }
 
 function rowOf(record: SocrataRecord, fields: readonly Field[]): Row {

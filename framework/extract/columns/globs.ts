@@ -4,7 +4,7 @@ import { plainName } from "./raw-name.ts";
 export type ColumnNames = Pick<SnapshotColumn, "name" | "rawName" | "partOf">;
 
 /** Whether a glob (`*` and `?`, any letter case) matches any of a column's names. */
-export function isExcludedBy(glob: string, { name, rawName, partOf = name }: ColumnNames): boolean {
+export function matchesGlob(glob: string, { name, rawName, partOf = name }: ColumnNames): boolean {
   const pattern = glob
     .replace(/[\\^$.+()[\]{}|]/g, "\\$&")
     .replace(/\*+/g, ".*")
@@ -13,6 +13,6 @@ export function isExcludedBy(glob: string, { name, rawName, partOf = name }: Col
   return [rawName, name, plainName(name), partOf, plainName(partOf)].some((each) => expression.test(each));
 }
 
-export function isExcluded(globs: readonly string[], column: ColumnNames): boolean {
-  return globs.some((glob) => isExcludedBy(glob, column));
+export function matchesAny(globs: readonly string[], column: ColumnNames): boolean {
+  return globs.some((glob) => matchesGlob(glob, column));
 }

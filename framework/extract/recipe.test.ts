@@ -1,0 +1,20 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createExtractFixture, things } from "../testing/extract-fixture.ts";
+
+const PAGE = readFileSync(new URL("../../docs/extract.md", import.meta.url), "utf8");
+const blockWith = (text) => PAGE.split(/^```\w*\n/m).find((block) => block.includes(text));
+
+test("the manual's CI recipe builds a project on a sample, and its model reads the load log", async () => {
+  const files = {
+    "models/named.sql": "select id, name from {{ source('city', 'things') }}",
+    "models/log.yml": blockWith("name: schema_snapshots"),
+    "models/last_loads.sql": blockWith("source('tsdbt', 'loads')"),
+  };
+  const city = await createExtractFixture({ key: "id" }, { files, rows: things(600) });
+  const commands = [...blockWith("runs-on:").matchAll(/run: npx tsdbt (.*)/g)].map(([, command]) => command.split(" "));
+  expect(commands).toHaveLength(2);
+  for (const command of commands) expect(await city.runInProcess(...command)).toMatchObject({ code: 0 });
+  expect(await city.values("select count(*)::int from named")).toEqual([[500]]);
+  expect(await city.values("select table_name, rows_read::int from last_loads")).toEqual([["things", 500]]);
+});
