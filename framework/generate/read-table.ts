@@ -2,7 +2,7 @@ import { readColumns } from "../database/catalog.ts";
 import type { Database } from "../database/connection.ts";
 import { quoteRelation } from "../database/quote.ts";
 import { TsdbtError } from "../errors/error.ts";
-import { isExcluded } from "../extract/columns/exclusion.ts";
+import { matchesAny } from "../extract/columns/globs.ts";
 import { describeTable, readSnapshot } from "../extract/inspect.ts";
 import { readExtractTables } from "../extract/settings.ts";
 import type { Invocation } from "../invocation.ts";
@@ -26,7 +26,7 @@ export async function readRawTable(reader: Reader, node: SourceNode, notes: stri
   const loaded = await readSnapshot(database, project, table);
   const schema = loaded ?? (await describeTable(invocation, table));
   // An exclusion counts at once, though the last load knew nothing of it.
-  const columns = schema.columns.filter((column) => column.status === "loaded" && !isExcluded(table.exclude, column));
+  const columns = schema.columns.filter((column) => column.status === "loaded" && !matchesAny(table.exclude, column));
   if (columns.length === 0) {
     throw new TsdbtError("data", `The columns of ${nameOf(node)} are not known until it is loaded.`, {
       hint: `Run: tsdbt extract --select source:${nameOf(node)}`,
