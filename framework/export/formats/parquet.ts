@@ -71,10 +71,12 @@ export async function writeParquet(job: ExportJob): Promise<Written> {
     let groupRows = 0;
     let groupBytes = 0;
     function writeGroup(): void {
-      const columnData = job.columns.map(({ name }, index) => ({
+      const columnData = job.columns.map(({ name, kind, elementKind }, index) => ({
         name,
         data: group[index] as unknown[],
         statistics: !geometries.has(name),
+        // A dictionary would take -0 for 0, and shapes seldom repeat.
+        encoding: ["real", "double", "geometry"].includes(elementKind ?? kind) ? ("PLAIN" as const) : undefined,
       }));
       if (groupRows > 0) void writer.write({ columnData, rowGroupSize: groupRows });
       append(out.getBytes());

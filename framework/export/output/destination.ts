@@ -18,9 +18,9 @@ import type { ExportNode } from "../../manifest/nodes.ts";
 
 /** Holds a small file for each path that an export has written. */
 const WRITTEN_DIR = ".tsdbt/exports";
-const TILE_FOLDER_ENTRY = /^(tiles\.json|\d+(\/\d+(\/\d+\.pbf)?)?)$/;
+const TILE_FOLDER_ENTRY = /^(tiles\.json|\d+\/(\d+\/(\d+\.pbf)?)?)$/;
 /** File managers leave these in any folder that was looked at. */
-const LITTER = /(^|\/)(\.DS_Store|Thumbs\.db)$/;
+const LITTER = /^(\.DS_Store|Thumbs\.db)$/;
 
 /** Keeps other processes from exporting in this project during `work`. */
 export async function withExportLock(
@@ -47,12 +47,13 @@ export function explainFileError(node: ExportNode, error: unknown): unknown {
   return error instanceof Error && "syscall" in error ? cannotWrite(node.settings.path, error) : error;
 }
 
-/** Everything under a folder, without following links. */
+/** Everything under a folder, without following links. A folder ends in a slash. */
 function* entriesOf(dir: string, prefix = ""): Generator<string> {
   for (const entry of readdirSync(dir, { withFileTypes: true })) {
     if (LITTER.test(entry.name)) continue;
-    yield prefix + entry.name;
-    if (entry.isDirectory()) yield* entriesOf(join(dir, entry.name), `${prefix}${entry.name}/`);
+    const path = prefix + entry.name + (entry.isDirectory() ? "/" : "");
+    yield path;
+    if (entry.isDirectory()) yield* entriesOf(join(dir, entry.name), path);
   }
 }
 

@@ -102,7 +102,10 @@ export function makeTileset(job: ExportJob, keep: (tile: Tile) => void): Promise
     const rows = await readRows(job, values, (row) => {
       const shape =
         row.lengths[columns.length] === -1 ? undefined : readShape(row.bytes, row.starts[columns.length] as number);
-      if (shape === undefined || isEmpty(shape)) return void shapeless++;
+      if (shape === undefined || isEmpty(shape)) {
+        shapeless++;
+        return;
+      }
       writeProperties(row, properties);
       store.add(row.bytes, shape, properties);
     });
