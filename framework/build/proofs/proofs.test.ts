@@ -122,6 +122,17 @@ test("always runs what it cannot vouch for, and plan says why", async () => {
   expect(await column(project, "select count(*)::int from log")).toEqual([2]);
 });
 
+test("notices rows that a model earlier in the run wrote through a function", async () => {
+  const { runsAfter } = await projectOf(
+    "create table log (id int); create function note() returns int language sql as 'insert into log values (1) returning id'",
+    {
+      writer: "{{ config(materialized='table') }} select note()",
+      reader: "-- {{ ref('writer') }}\nselect count(*) from log",
+    },
+  );
+  expect(await runsAfter("select 1")).toEqual(["reader", "writer"]);
+});
+
 serverTest("always runs what reads a foreign table", async () => {
   const { runsAfter } = await projectOf(
     `create extension file_fdw; create server files foreign data wrapper file_fdw;

@@ -1,3 +1,4 @@
+import type { Result, TextRow } from "../../database/connection.ts";
 import { planGrants } from "../../database/publish/carry-over.ts";
 import type { PublishOptions } from "../../database/publish/options.ts";
 import { type Published, publishDraft } from "../../database/publish/publish-draft.ts";
@@ -7,6 +8,7 @@ import type { State } from "../../database/state/open-state.ts";
 import type { TestNode } from "../../manifest/nodes.ts";
 import { planBuilder, planProofs } from "../ledger.ts";
 import type { Job, Written } from "../materializations/materialization.ts";
+import { FIRST_USER_OID } from "../proofs/environment.ts";
 import { fingerprintOf, planFingerprint } from "../proofs/fingerprint.ts";
 import type { Claim } from "../proofs/proof.ts";
 import type { Run, Standin } from "../run.ts";
@@ -14,6 +16,7 @@ import { accumulates } from "./claim.ts";
 import { planDescriptions } from "./descriptions.ts";
 import { type GateResult, runGates, withholds } from "./gate.ts";
 import { planConfiguredGrants, planRevokes, privilegesOf } from "./grants.ts";
+import { hooksOf } from "./hooks.ts";
 import { dropIndexes, obsoleteIndexes, planIndexes, planSpatialIndexes } from "./indexes.ts";
 import { waitOptions } from "./waiting.ts";
 import type { Witness } from "./witness.ts";
@@ -123,13 +126,15 @@ export class Publication {
     if (this.#published.how !== "in place") return;
     const kept = await survey(connection, quoteRelation(target));
     await this.#job.run(...planRevokes(kept, this.#isManaged), ...planConfiguredGrants(target, node.config.grants));
-    await this.#countOwnRows([]);
+    await this.#countOwnRows();
   }
 
-  async #countOwnRows(first: readonly string[]): Promise<void> {
+  /** Runs `first` and fingerprints the new rows in the same round trip. */
+  async #countOwnRows(...first: string[]): Promise<Result<TextRow>[]> {
     const counts = this.#witness !== undefined && this.#written.kind !== "view";
     const results = await this.#job.run(...first, ...(counts ? [planFingerprint(this.#place)] : []));
     if (counts) this.#witness.sawOwnRows(fingerprintOf(results.at(-1)));
+    return results;
   }
 
   /** A post-hook may have dropped or renamed it. */
@@ -143,14 +148,16 @@ export class Publication {
   async #tune(): Promise<void> {
     const { connection, node } = this.#job;
     const { kind, leftAlone, changedNothing } = this.#written;
-    if (kind === "view" || leftAlone) return this.#countOwnRows([]);
-    if (this.#published && !(await this.#isStillThere())) return;
-    const lateHookIndexes = node.config["post-hook"].some(
-      (hook) => !hook.transaction && /\busing\s+gist\b/i.test(hook.sql),
+    if (kind === "view" || leftAlone || (this.#published && !(await this.#isStillThere()))) return;
+    const table = quoteRelation(this.#place);
+    const [shape] = await this.#countOwnRows(
+      `select * from ${table} limit 0`,
+      ...(changedNothing ? [] : [`analyze ${table}`]),
     );
-    const spatial =
-      node.config.spatial_index === false || lateHookIndexes ? [] : await planSpatialIndexes(connection, this.#place);
-    return this.#countOwnRows([...spatial, ...(changedNothing ? [] : [`analyze ${quoteRelation(this.#place)}`])]);
+    const mayHaveGeometry = shape?.fields.some((field) => field.typeOid >= FIRST_USER_OID);
+    const lateHookIndexes = hooksOf(node, "post-hook", "outside").some((hook) => /\busing\s+gist\b/i.test(hook.sql));
+    if (!mayHaveGeometry || lateHookIndexes || node.config.spatial_index === false) return;
+    await this.#job.run(...(await planSpatialIndexes(connection, this.#place)));
   }
 
   /** Tests the new version and, if it passes, commits it with its proof. Resolves to whether it did. */
@@ -175,8 +182,8 @@ export class Publication {
     await this.#dropObsoleteIndexes();
 
     const state = run.state as State;
-    const proof = this.#claim && (await this.#witness?.conclude(this.#claim));
-    const settled = !this.#written.leftAlone && (!accumulates(node) || this.#written.changedNothing === true);
+    const proof = this.#claim && !this.#written.leftAlone ? await this.#witness?.conclude(this.#claim) : undefined;
+    const settled = !accumulates(node) || this.#written.changedNothing === true;
     await connection.execute(
       [
         ...(proof && settled ? planProofs(state, new Map([[node.uniqueId, proof]])) : []),
@@ -185,6 +192,9 @@ export class Publication {
       ].join(";\n"),
     );
     for (const relation of [target, ...(this.#published?.dependents ?? [])]) run.prover.cache.forget(relation);
+    // A function that could not be traced, a trigger or a foreign key may have written to any table.
+    const isContained = proof !== undefined && (this.#written.changedNothing ?? this.#published?.how !== "in place");
+    if (!isContained) run.prover.cache.fingerprints.known.clear();
     this.#witness?.share();
     return true;
   }

@@ -160,8 +160,9 @@ export async function survey(connection: Connection, relation: string | number):
 /** Whether every one of them is still as it was surveyed. */
 export async function areUnchanged(connection: Connection, relations: readonly Surveyed[]): Promise<boolean> {
   const { rows } = await connection.query<{ stamp: string }>(
-    `select ${DEFINITION_STAMP} as stamp from pg_class c where c.oid = any ($1::oid[])`,
-    [relations.map((relation) => relation.oid)],
+    `select ${DEFINITION_STAMP} as stamp 
+     from json_array_elements_text($1) as wanted, lateral (select xmin, oid from pg_class where oid = wanted::oid offset 0) as c`,
+    [JSON.stringify(relations.map((relation) => relation.oid))],
   );
   const stamps = new Set(rows.map((row) => row.stamp));
   return relations.every((relation) => stamps.has(relation.stamp));
