@@ -1,6 +1,6 @@
 import { Paths } from "./paths.ts";
 import type { PolygonPaths } from "./polygons.ts";
-import { wkb } from "./wkb-writer.ts";
+import { wkb, type GeometryType } from "./wkb-writer.ts";
 
 const EMPTY_POINT = new Float64Array(4).fill(NaN);
 const pair = new Paths();
@@ -22,11 +22,7 @@ export function pointWkb(paths: Paths, srid: number): Buffer {
 
 /** The positions of the first path. */
 export function multiPointWkb(paths: Paths, srid: number): Buffer {
-  wkb.begin(paths.dimensions, srid);
-  wkb.header("MultiPoint");
-  wkb.count(paths.positions(0));
-  for (let position = 0; position < paths.positions(0); position++) writePoint(paths, position);
-  return wkb.finish();
+  return multiWkb("MultiPoint", paths, srid, paths.positions(0), writePoint);
 }
 
 export function lineWkb(paths: Paths, srid: number): Buffer {
@@ -36,18 +32,18 @@ export function lineWkb(paths: Paths, srid: number): Buffer {
 }
 
 export function multiLineWkb(paths: Paths, srid: number): Buffer {
-  wkb.begin(paths.dimensions, srid);
-  wkb.header("MultiLineString");
-  wkb.count(paths.count);
-  for (let path = 0; path < paths.count; path++) writeLine(paths, path);
-  return wkb.finish();
+  return multiWkb("MultiLineString", paths, srid, paths.count, writeLine);
 }
 
 export function multiPolygonWkb(paths: Paths, polygons: readonly PolygonPaths[], srid: number): Buffer {
+  return multiWkb("MultiPolygon", paths, srid, polygons.length, (_, part) => writePolygon(paths, polygons[part]!));
+}
+
+function multiWkb(type: GeometryType, paths: Paths, srid: number, parts: number, writePart: (paths: Paths, part: number) => void): Buffer {
   wkb.begin(paths.dimensions, srid);
-  wkb.header("MultiPolygon");
-  wkb.count(polygons.length);
-  for (const polygon of polygons) writePolygon(paths, polygon);
+  wkb.header(type);
+  wkb.count(parts);
+  for (let part = 0; part < parts; part++) writePart(paths, part);
   return wkb.finish();
 }
 

@@ -13,7 +13,7 @@ const AREAS = "count(*) filter (where geometrytype(geom) = 'MULTIPOLYGON')";
 const CYCLEWAYS = "count(*), count(*) filter (where tags->>'highway' = 'cycleway'), count(*) - count(geom)";
 
 // A file, its settings, some aggregates, and their values as GDAL, osmium and Python's csv module measure them.
-const FACTS = [
+const FACTS: [string, object, string, string][] = [
   ["socrata/chicago-bike-racks.csv", {}, `${ROWS}, sum(totinstall::numeric)::int`, "5164 8675"],
   [
     "socrata/chicago-traffic-crashes.csv",
@@ -114,7 +114,7 @@ sharedTest("the shapefile test suite gives its expected features", async () => {
   for (const [index, name] of names.entries()) {
     const { features } = JSON.parse(readFileSync(sharedPath(`data/formats/shapefile-suite/${name}.json`), "utf8"));
     const rows = await project.query(
-      `select to_jsonb(t) - 'geom' - 'fid' - '_loaded_at' as properties, st_asgeojson(st_multi(st_force2d(geom)), 20)::json as shape from raw.t${index} t`,
+      `select to_jsonb(t) - 'geom' - '_loaded_at' as properties, st_asgeojson(st_multi(st_force2d(geom)), 20)::json as shape from raw.t${index} t`,
     );
     const plain = (value) => (typeof value === "string" ? value.replace(/^(\d{4})-(\d\d)-(\d\d)$/, "$1$2$3") : value);
     const valuesOf = (properties) =>
@@ -123,10 +123,12 @@ sharedTest("the shapefile test suite gives its expected features", async () => {
           .filter((value) => value !== null)
           .map(plain),
       );
+    // Most of the suite's tables number their rows in FID, which its expected features leave out.
+    const withoutRowNumber = (properties) => (typeof properties.fid === "number" ? { ...properties, fid: null } : properties);
     const nested = ({ type, coordinates }) => (type.startsWith("Multi") ? coordinates : [coordinates]);
     expect
       .soft(
-        rows.map(({ properties, shape }) => [valuesOf(properties), shape?.coordinates ?? null]),
+        rows.map(({ properties, shape }) => [valuesOf(withoutRowNumber(properties)), shape?.coordinates ?? null]),
         name,
       )
       .toEqual(features.map(({ properties, geometry }) => [valuesOf(properties), geometry && nested(geometry)]));
