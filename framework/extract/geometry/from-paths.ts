@@ -39,7 +39,13 @@ export function multiPolygonWkb(paths: Paths, polygons: readonly PolygonPaths[],
   return multiWkb("MultiPolygon", paths, srid, polygons.length, (_, part) => writePolygon(paths, polygons[part]!));
 }
 
-function multiWkb(type: GeometryType, paths: Paths, srid: number, parts: number, writePart: (paths: Paths, part: number) => void): Buffer {
+function multiWkb(
+  type: GeometryType,
+  paths: Paths,
+  srid: number,
+  parts: number,
+  writePart: (paths: Paths, part: number) => void,
+): Buffer {
   wkb.begin(paths.dimensions, srid);
   wkb.header(type);
   wkb.count(parts);

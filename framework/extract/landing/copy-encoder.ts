@@ -7,7 +7,7 @@ type Value = NonNullable<Cell>;
 const CHUNK_BYTES = 64 * 1024;
 /** Up to this length, a loop is quicker than a call into Node. */
 const SHORT_TEXT = 64;
-const [TAB, NEWLINE, SPACE, CAPITAL_N, BACKSLASH, LAST_ASCII] = [9, 10, 32, 78, 92, 127];
+const [TAB, NEWLINE, SPACE, COMMA, ZERO, CAPITAL_N, BACKSLASH, LAST_ASCII] = [9, 10, 32, 44, 48, 78, 92, 127];
 const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) =>
   Buffer.from(byte.toString(16).padStart(2, "0")).readUint16LE(),
 );
@@ -16,6 +16,10 @@ const NUL_IN_JSON = /(?<!\\)((?:\\\\)*)\\u0000/g;
 function textOf(value: Value): string {
   if (typeof value !== "object") return String(value);
   return value instanceof Date ? (value.toJSON() ?? "Invalid Date") : JSON.stringify(value);
+}
+
+function isWholeNumber(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
 function arrayText(items: readonly Cell[]): string {
@@ -70,6 +74,10 @@ export class CopyEncoder {
     } else if (value instanceof Uint8Array) {
       if (type !== "geometry") this.#writeText("\\x");
       this.#writeHex(value);
+    } else if (isWholeNumber(value)) {
+      this.#writeDigits(value);
+    } else if (type === "bigint[]" && Array.isArray(value) && value.every(isWholeNumber)) {
+      this.#writeWholeNumbers(value);
     } else if (type === "jsonb") {
       const json = value instanceof Date ? JSON.stringify(value) : textOf(value);
       this.#writeText(json.includes("\\u0000") ? json.replace(NUL_IN_JSON, "$1\0") : json);
@@ -100,6 +108,29 @@ export class CopyEncoder {
     const escaped = copyValue(hasNul ? text.replaceAll("\0", "\uFFFD") : text);
     this.#reserve(escaped.length * 3);
     this.#length += this.#bytes.write(escaped, this.#length);
+  }
+
+  #writeWholeNumbers(values: readonly number[]): void {
+    this.#writeText("{");
+    for (let index = 0; index < values.length; index++) {
+      if (index > 0) this.#bytes[this.#length++] = COMMA;
+      this.#writeDigits(values[index] as number);
+    }
+    this.#writeText("}");
+  }
+
+  /** Making a string of each id would cost more than reading it did. */
+  #writeDigits(value: number): void {
+    let count = 1;
+    for (let power = 10; power <= value; power *= 10) count++;
+    this.#reserve(count);
+    const start = this.#length;
+    this.#length += count;
+    for (let at = this.#length - 1, rest = value; at >= start; at--) {
+      const tenth = Math.floor(rest / 10);
+      this.#bytes[at] = ZERO + (rest - tenth * 10);
+      rest = tenth;
+    }
   }
 
   #writeHex(value: Uint8Array): void {

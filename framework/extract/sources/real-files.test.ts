@@ -124,7 +124,8 @@ sharedTest("the shapefile test suite gives its expected features", async () => {
           .map(plain),
       );
     // Most of the suite's tables number their rows in FID, which its expected features leave out.
-    const withoutRowNumber = (properties) => (typeof properties.fid === "number" ? { ...properties, fid: null } : properties);
+    const withoutRowNumber = (properties) =>
+      typeof properties.fid === "number" ? { ...properties, fid: null } : properties;
     const nested = ({ type, coordinates }) => (type.startsWith("Multi") ? coordinates : [coordinates]);
     expect
       .soft(

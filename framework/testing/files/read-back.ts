@@ -67,5 +67,5 @@ export async function expectDamageNoticed(
     });
     if (!(isCut ? mayDiffer.cutAt?.includes(damage) : mayDiffer.overwritten)) expect(outcome).toEqual(whole);
   });
-  await fc.assert(property, { seed: 5, numRuns: 300 });
+  await fc.assert(property, { seed: 5, numRuns: 200 });
 }

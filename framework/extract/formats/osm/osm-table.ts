@@ -87,7 +87,7 @@ async function* readWays(pbf: PbfFile, { filter, closedWays }: OsmOptions): Asyn
       if (!matches(filter, tags, block)) continue;
       const isClosed = refs.length > 3 && refs[0] === refs.at(-1);
       const isArea = isClosed && (closedWays === "auto" ? describesArea(tags, block) : closedWays === "area");
-      yield [id, block.tagsJson(tags), `{${refs.join()}}`, shapes.way(refs, isArea)];
+      yield [id, block.tagsJson(tags), refs, shapes.way(refs, isArea)];
     }
   });
 }

@@ -54,8 +54,8 @@ it("makes lines and areas of ways, and no shape of one that lacks a node", async
 it("keeps the node ids of the ways that match", async () => {
   const rows = await read(osmPbfOf(SAMPLE), "way", { filter: new Map([["highway", new Set(["cycleway"])]]) });
   expect(rows.map((row) => [row.node_ids, row.geom])).toEqual([
-    ["{11,19,99}", at(11, 19, 99)],
-    ["{11,404}", null],
+    [[11, 19, 99], at(11, 19, 99)],
+    [[11, 404], null],
   ]);
 });
 
