@@ -1,6 +1,7 @@
 import { nodeToDict } from "../manifest/artifact/node-dict.ts";
 import type { OperationNode } from "../manifest/nodes.ts";
 import type { Dict, Project } from "../manifest/project.ts";
+import { resultObject } from "../template/objects/run-result.ts";
 import { resultEntry } from "./artifacts/run-results.ts";
 import { withPostgis } from "./postgis.ts";
 import { isFailure, type NodeResult, type Verdict, verdictOfError } from "./result.ts";
@@ -24,7 +25,10 @@ export function endOfRunContext(run: Run, results: readonly NodeResult[]): Dict 
   return {
     results: ran.map((result) => {
       const entry = resultEntry(result, run.invocation);
-      return { ...entry, node: { ...nodeToDict(result.node, run.project), compiled_code: entry.compiled_code } };
+      return resultObject({
+        ...entry,
+        node: { ...nodeToDict(result.node, run.project), compiled_code: entry.compiled_code },
+      });
     }),
     schemas: [...schemas.keys()],
     database_schemas: [...schemas.values()],

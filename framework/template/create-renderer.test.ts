@@ -152,3 +152,14 @@ select id, name, changed::timestamp from (values ${rows}) v (id, name, changed){
   await succeed(project, "snapshot");
   expect(await project.query("select id from s where dbt_valid_to is not null")).toEqual([{ id: 1 }]);
 });
+
+test("on-run-end sees results as dbt's objects", async () => {
+  const project = await createProject({
+    "manifest.yml": `name: demo\non-run-end: "{{ report(results) }}"`,
+    "macros/m.sql": `{% macro report(results) %}{% for r in results %}
+      {% do print([r.node.name, r.status, r.to_dict().get('node').alias, r.timing[1].completed_at >= run_started_at]) %}
+    {% endfor %}{% endmacro %}`,
+    "models/a.sql": "select 1 as n",
+  });
+  expect((await project.runInProcess("run")).stdout).toContain("['a', 'success', 'a', True]");
+});

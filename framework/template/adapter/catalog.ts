@@ -56,16 +56,19 @@ function typeOf({ relkind }: RelationRow): string {
 
 export async function listRelations(session: Session, database: string | null, schema: string): Promise<Relation[]> {
   const rows = await relationsLike(session, schema, null);
-  return rows.map(
-    (row) =>
-      new Relation({
-        database,
-        schema: row.schema,
-        identifier: row.identifier,
-        type: typeOf(row),
-        quoting: EVERY_PART,
-      }),
-  );
+  // Drafts and stages of ours are not the user's relations.
+  return rows
+    .filter((row) => !row.identifier.includes("__tsdbt_"))
+    .map(
+      (row) =>
+        new Relation({
+          database,
+          schema: row.schema,
+          identifier: row.identifier,
+          type: typeOf(row),
+          quoting: EVERY_PART,
+        }),
+    );
 }
 
 /** The relation with its type, or None if it does not exist. */
