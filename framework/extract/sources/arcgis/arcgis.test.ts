@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { cleanUpLater, createProject } from "../../../testing/index.ts";
+import { cleanUpLater, createProject, eventually } from "../../../testing/index.ts";
 import { arcgisError, arcgisPublisher, faultFor, htmlReply, jsonReply } from "../../../testing/publishers/index.ts";
 import { serveLoopback } from "../../../testing/publishers/index.ts";
 
@@ -33,7 +33,7 @@ function lots(more = {}) {
 }
 
 async function setUp(layer, settings = {}, options = {}) {
-  const server = await serveLoopback(arcgisPublisher({ [PATH]: layer }), options);
+  const server = await serveLoopback([options.first ?? (() => {}), arcgisPublisher({ [PATH]: layer })], options);
   cleanUpLater(() => server.close());
   const extract = { type: "arcgis", url: server.url + PATH, retries: 1, ...settings };
   const sources = [{ name: "county", schema: "raw", tables: [{ name: "lots", extract }] }];
@@ -62,7 +62,14 @@ const changeBody = (change) => (_request, reply) => jsonReply(change(JSON.parse(
 
 describe("paging", () => {
   test("reads ranges of ids, four at a time, in the layer's own system and with no offsets", async () => {
-    const setup = await setUp(lots(), {}, { latencyMs: 20 });
+    // No page is answered until four are asked for.
+    let asked = 0;
+    const first = async (request) => {
+      if (!isPage(request)) return;
+      asked++;
+      await eventually(() => asked >= 4);
+    };
+    const setup = await setUp(lots(), {}, { first });
     await expectEveryLot(setup);
     const { server, project } = setup;
     expect(server.peakConcurrency).toBe(4);

@@ -34,7 +34,7 @@ export async function fetchCount(selection: Selection, idField: string | undefin
   }
 }
 
-const idsSchema = z.object({ objectIds: z.custom<unknown[]>(Array.isArray).nullable() });
+const idsSchema = z.object({ objectIds: z.custom<number[]>(Array.isArray).nullable() });
 
 /** Every object id, in order. Some servers cap the list, so it is asked for until it is as long as `count`. */
 export async function fetchObjectIds(
@@ -52,7 +52,7 @@ export async function fetchObjectIds(
       ...(canPageInOrder(layer) && { orderByFields: idField }),
     };
     const listed = await service.ask("/query", parameters, (body) => idsSchema.parse(body).objectIds ?? []);
-    const more = Float64Array.from(listed, Number).sort();
+    const more = new Float64Array(listed).sort();
     if (!more.every(Number.isSafeInteger)) {
       throw new TsdbtError("publisher", `${service.address} has object ids that are not integers of 53 bits.`);
     }
