@@ -14,7 +14,7 @@ const EMPTY_DATABASE = `reset all; discard temp; do $$ declare doomed text; begi
     select format('drop %s if exists %s cascade', replace(type, 'composite ', ''), identity)
     from pg_depend used, pg_identify_object(classid, objid, 0)
     where refobjid = 'public'::regnamespace and type not in ('extension', 'default acl')
-      and not exists (select from pg_depend where objid = used.objid and deptype = 'e')
+      and not exists (select from pg_depend where objid = used.objid and (deptype = 'e' or deptype = 'i' and type = 'sequence'))
   loop execute doomed; end loop;
 end $$`;
 
