@@ -17,7 +17,8 @@ export function crsKeys(wkt: string): CrsKeys {
   for (const [, keyword, name = "", list = ""] of horizontal.matchAll(CLAUSE)) {
     const numbers = list.split(",").filter((item) => item.trim() !== "");
     const values = numbers.map((item) => Number(Number(item).toPrecision(8))).join();
-    if (keyword === "DATUM" || keyword === "PROJECTION") terms.push(plain(name.replace(/^D_/i, "").replace(/^Gauss_Kruger$/i, "Transverse_Mercator")));
+    if (keyword === "DATUM" || keyword === "PROJECTION")
+      terms.push(plain(name.replace(/^D_/i, "").replace(/^Gauss_Kruger$/i, "Transverse_Mercator")));
     else if (keyword !== "PARAMETER") terms.push(`${keyword}=${values}`);
     // Esri and GDAL give a cone's two standard parallels in opposite orders, which makes no difference.
     else if (values !== "0") terms.push(`${plain(name).replace(/parallel\d$/, "parallel")}=${values}`);

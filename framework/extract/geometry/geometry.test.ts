@@ -131,8 +131,19 @@ describe("coordinate systems", () => {
       const clauses = Object.entries(parameters).map(([name, value]) => `PARAMETER["${name}",${value}]`);
       return `PROJCS["x",${NAD83_PRJ},PROJECTION["${projection}"],${clauses.join()},UNIT["US survey foot",0.304800609601219]]`;
     };
-    const washington = { False_Easting: 1640416.667, Central_Meridian: -120.833333333333, Standard_Parallel_1: 48.7333333333333, Standard_Parallel_2: 47.5, Latitude_Of_Origin: 47 };
-    const illinoisWest = { False_Easting: 2296583.3333, Central_Meridian: -90.1666666666667, Scale_Factor: 0.999941177, Latitude_Of_Origin: 36.6666666666667 };
+    const washington = {
+      False_Easting: 1640416.667,
+      Central_Meridian: -120.833333333333,
+      Standard_Parallel_1: 48.7333333333333,
+      Standard_Parallel_2: 47.5,
+      Latitude_Of_Origin: 47,
+    };
+    const illinoisWest = {
+      False_Easting: 2296583.3333,
+      Central_Meridian: -90.1666666666667,
+      Scale_Factor: 0.999941177,
+      Latitude_Of_Origin: 36.6666666666667,
+    };
     expect(sridFromWkt(system("Lambert_Conformal_Conic", washington))).toBe(2285);
     expect(sridFromWkt(system("Transverse_Mercator", illinoisWest))).toBe(3436);
   });
