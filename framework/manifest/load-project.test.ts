@@ -94,6 +94,14 @@ describe("mistakes", () => {
       "models/a.sql This file is not UTF-8",
     ],
     ["a key given twice", { "manifest.yml": "name: a\nvars: {}\nvars: {}\n" }, "manifest.yml:3:1"],
+    ["an alias inside its own anchor", { "models/a.yml": "anchors: &x [*x]" }, "aliases hold themselves"],
+    [
+      "aliases that expand without bound",
+      {
+        "models/a.yml": `anchors: [&a0 [x], ${Array.from({ length: 21 }, (_, i) => `&a${i + 1} [*a${i}, *a${i}]`).join(", ")}]`,
+      },
+      "over a million values",
+    ],
     ["a function", { "functions/f.yml": "functions: [{name: f}]" }, "user-defined function"],
     ["packages that are not installed", { "packages.yml": "packages: [{local: x}]" }, "tsdbt deps"],
     [

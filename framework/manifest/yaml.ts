@@ -4,6 +4,8 @@ import type { Locate } from "./project.ts";
 import { indexPositions, type LineAndColumn } from "./yaml-positions.ts";
 import { DBT_YAML_SCHEMA } from "./yaml-schema.ts";
 
+const MAX_EXPANDED_VALUES = 1_000_000;
+
 /** A value from a YAML file, and where its parts stand. */
 export interface Located<T = unknown> {
   readonly value: T;
@@ -37,7 +39,26 @@ export function parseYaml(text: string, file: string, options: YamlOptions = {})
       hint: "Remove the `---` between them, or split the file.",
     });
   }
+  if (text.includes("*") && expandedSize(value, new Map()) > MAX_EXPANDED_VALUES + text.length) {
+    throw new TsdbtError("project", "This file's YAML aliases hold themselves, or expand to over a million values.", {
+      location: { file },
+      hint: "Look for an alias (*name) inside its own anchor (&name), or aliases nested many times over.",
+    });
+  }
   return { value, locate: locator(text, file) };
+}
+
+/** How many values `data` holds with each alias written out: infinitely many if one holds itself. */
+function expandedSize(data: unknown, sizes: Map<object, number>): number {
+  if (typeof data !== "object" || data === null) return 1;
+  let size = sizes.get(data);
+  if (size === undefined) {
+    sizes.set(data, Infinity);
+    const items: unknown[] = data instanceof Map ? [...data.values()] : Object.values(data);
+    size = items.reduce<number>((sum, item) => sum + expandedSize(item, sizes), 1);
+    sizes.set(data, size);
+  }
+  return size;
 }
 
 /** Its line and column are own properties, so that it copies and compares like any other location. */
@@ -77,6 +98,7 @@ function describeMistake({ mark, reason }: YAMLException, text: string, file: st
   let hint = "Check the indentation, and put quotes around text that holds `: ` or starts with a symbol.";
   if (reason.includes("duplicated")) hint = "Keep one of the two keys.";
   else if (/^ *\t/.test(line)) hint = "Indent with spaces: YAML does not allow tabs.";
+  else if (text.includes("\u00a0")) hint = "Replace the no-break spaces, as pasted from a web page, with plain ones.";
   else if (/[:-]\s+\{[{%]/.test(line)) hint = 'Put quotes around a value that starts with Jinja: "{{ ... }}".';
   // The library's own error is no cause of ours: it quotes the file, which may hold a password.
   return new TsdbtError("project", `This is not valid YAML: ${reason}.`, {
