@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { createExtractFixture, isPageRequest, manifestOf, things } from "../testing/extract-fixture.ts";
 import { eventually, serverTest } from "../testing/index.ts";
 import { faultFor, htmlReply, jsonReply } from "../testing/publishers/index.ts";
+import { extractTables, withTables } from "./extract.ts";
 
 const IDS = "select count(*)::int as n, count(distinct id)::int as ids from raw.things";
 const after = (request) => request.parameters.get("$where")?.includes(":id >") === true;
@@ -143,4 +144,15 @@ serverTest("lets two runs at once add each version once", async () => {
   const city = await createExtractFixture({ key: "id", page_size: 2 });
   await Promise.all([city.extract("--force"), city.extract("--force")]);
   expect(await city.values(IDS)).toEqual([[10, 10]]);
+});
+
+test("tells of its waits, and of its progress with a rate", async () => {
+  const city = await createExtractFixture({ page_size: 4 });
+  city.server.fault = faultFor(1, after, () => jsonReply({}, { status: 429, headers: { "retry-after": "0.6" } }));
+  const { invocation, events } = city.open();
+  await withTables(invocation, {}, extractTables);
+  expect(events).toContainEqual(expect.objectContaining({ note: expect.stringContaining("429; asking again in 1 s") }));
+  expect(events).toContainEqual(
+    expect.objectContaining({ totalRows: 10, note: expect.stringMatching(/^\d+ rows\/s$/) }),
+  );
 });

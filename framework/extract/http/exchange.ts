@@ -94,7 +94,7 @@ function isSameService(url: URL, home: URL): boolean {
 function webUrl(text: string, base?: URL): URL {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-  const subject = base ? `${addressOf(base)} redirects to an address that` : `'${text.replace(/\?.*/s, "")}'`;
+  const subject = base ? `${addressOf(base)} redirects to an address that` : `'${text.replace(/\?.*|[^/]*@/gs, "")}'`;
   throw new TsdbtError("publisher", `${subject} is not an http or https URL.`);
 }
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createExtractFixture, things } from "../testing/extract-fixture.ts";
+import { createExtractFixture, manifestOf, things } from "../testing/extract-fixture.ts";
+import { createProject, serveHttp } from "../testing/index.ts";
 
 const PAGE = readFileSync(new URL("../../docs/extract.md", import.meta.url), "utf8");
 const blockWith = (text) => PAGE.split(/^```\w*\n/m).find((block) => block.includes(text));
@@ -17,4 +18,19 @@ test("the manual's CI recipe builds a project on a sample, and its model reads t
   for (const command of commands) expect(await city.runInProcess(...command)).toMatchObject({ code: 0 });
   expect(await city.values("select count(*)::int from named")).toEqual([[500]]);
   expect(await city.values("select table_name, rows_read::int from last_loads")).toEqual([["things", 500]]);
+});
+
+test("the manual's extractor loads every page", async () => {
+  const station = (id) => ({ id, name: `Station ${id}`, lon: -87, lat: 41 });
+  const { url } = await serveHttp((_request, response, { searchParams }) =>
+    response.end(
+      JSON.stringify(searchParams.has("after") ? { stations: [station(2)] } : { stations: [station(1)], next: "1" }),
+    ),
+  );
+  const project = await createProject({
+    "stations.ts": blockWith("export default defineExtractor"),
+    "manifest.yml": manifestOf({ stations: { type: "custom", module: "stations.ts", url, key: "id" } }),
+  });
+  await project.runInProcess("extract");
+  expect(await project.query("select sum(id)::int, min(st_x(geom)) from raw.stations")).toEqual([{ sum: 3, min: -87 }]);
 });
