@@ -137,7 +137,8 @@ const errorBody = z.object({ message: z.string() }).or(z.object({ error: z.strin
 function reasonIn(body: string, discreet = false): string {
   if (discreet || /^\s*</.test(body)) return "";
   try {
-    const parsed = errorBody.parse(JSON.parse(body));
+    const parsed = errorBody.safeParse(JSON.parse(body)).data;
+    if (parsed === undefined) return "";
     return "message" in parsed ? parsed.message : parsed.error;
   } catch {
     return body.trim().split("\n", 1)[0] ?? "";
