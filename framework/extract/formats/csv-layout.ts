@@ -16,6 +16,8 @@ export interface CsvLayout extends CsvSyntax {
   /** Where the records start. */
   readonly offset: number;
   readonly line: number;
+  /** The file is typed as `id, name`, with spaces that belong to the delimiter. */
+  readonly isSpaced: boolean;
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -46,11 +48,20 @@ export function layoutOf(head: string, isWhole: boolean, options: CsvOptions): C
     const otherwise = delimiter === "," ? "" : ' If it has one column, set `delimiter: ","`.';
     refuseTitle(samples.get(delimiter)!, file, otherwise);
   }
-  // In a file typed as `id, name`, the space belongs to the delimiter. dbt keeps it in the values.
-  const width = samples.get(delimiter)!.rows[0]?.length ?? 0;
-  const spaced = given === undefined && !options.padRows && width > 1 ? sampleWith(`${delimiter} `).rows : [];
-  const isSpaced = spaced.length > 1 && spaced.every((row) => row.length === width);
-  return { delimiter: isSpaced ? `${delimiter} ` : delimiter, newline, offset, line };
+  // dbt keeps such spaces in the values.
+  const isSpaced = given === undefined && !options.padRows && hasSpacedDelimiters(samples.get(delimiter)!);
+  return { delimiter, newline, offset, line, isSpaced };
+}
+
+function hasSpacedDelimiters({ rows: [header = [], ...rows] }: Sample): boolean {
+  const isSpaced = (cell: string): boolean => cell.startsWith(" ");
+  return header.length > 1 && header.slice(1).every(isSpaced) && rows.some((row) => row.slice(1).some(isSpaced));
+}
+
+/** Removes the spaces after each delimiter outside quotes, from text that starts with a record. */
+export function dropSpaces(text: string, { delimiter }: CsvSyntax): string {
+  const quotedOrSpaces = String.raw`(?<=^|[${delimiter}\r\n]) *("[^"]*(?:""[^"]*)*"?)|(?<=[${delimiter}]) +`;
+  return text.replace(new RegExp(quotedOrSpaces, "g"), "$1");
 }
 
 function chooseDelimiter(samples: ReadonlyMap<string, Sample>, file: string): string {

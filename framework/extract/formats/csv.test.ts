@@ -33,6 +33,7 @@ describe("files as people save them", () => {
     ["tabs", "id\tname\n1\tZoë\n2\ta, b\n"],
     ["a sep= line", "sep=:\nid:name\n1:Zoë\n2:a, b\n"],
     ["a space after each comma", 'id, name\n1, Zoë\n2, "a, b"\n'],
+    ["a space after some commas", 'id, name\n1, Zoë\n2,"a, b"\n'],
     ["padded headers", ' id , name\n1,Zoë\n2,"a, b"\n'],
     ["empty rows", '\n,\nid,name\n\n1,Zoë\n,\n  \n2,"a, b"\n\n'],
     ["empty last columns", 'id,name,,\n1,Zoë,,\n2,"a, b",\n'],

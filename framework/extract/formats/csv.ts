@@ -1,5 +1,5 @@
 import { TsdbtError } from "../../errors/error.ts";
-import { layoutOf, type CsvLayout, type CsvOptions } from "./csv-layout.ts";
+import { dropSpaces, layoutOf, type CsvLayout, type CsvOptions } from "./csv-layout.ts";
 import { splitRecords, type CsvRecords } from "./csv-records.ts";
 import { filledWidth, namesOf } from "./header.ts";
 import { TextWindow } from "./text-window.ts";
@@ -67,6 +67,7 @@ async function* readRecords(bytes: Bytes, options: CsvOptions): AsyncGenerator<C
       if (layout === undefined) continue;
       window.drop(layout.offset, layout.line);
     }
+    if (layout.isSpaced) window.text = dropSpaces(window.text, layout);
     if (window.text === "") continue;
     const { rows, lines, rest, fault } = splitRecords(window.text, layout, window.line, window.isLast);
     yield { rows, lines, layout };

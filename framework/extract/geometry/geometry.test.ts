@@ -128,7 +128,7 @@ describe("coordinate systems", () => {
 
   it("knows GDAL's order of parallels and its rounding", () => {
     const system = (projection, parameters) => {
-      const clauses = Object.entries(parameters).map(([name, value]) => `PARAMETER["${name}",${value}]`);
+      const clauses = Object.entries(parameters).map(([name, value]) => `PARAMETER["${name}",${String(value)}]`);
       return `PROJCS["x",${NAD83_PRJ},PROJECTION["${projection}"],${clauses.join()},UNIT["US survey foot",0.304800609601219]]`;
     };
     const washington = {
