@@ -2,9 +2,10 @@ import type { Connection } from "../database/connection.ts";
 import { quoteLiteral, quoteRelation, type RelationName } from "../database/quote.ts";
 import type { State } from "../database/state/open-state.ts";
 import { PROOFS, RELATIONS, RUNS, WITHHELD } from "../database/state/tables/builds.ts";
+import type { Outcome } from "../events.ts";
 import type { Invocation } from "../invocation.ts";
 import type { Proof } from "./proofs/proof.ts";
-import type { NodeResult } from "./result.ts";
+import { isFailure, type NodeResult } from "./result.ts";
 
 export interface Builder {
   readonly project: string;
@@ -95,16 +96,22 @@ export function planNoLongerWithheld(state: State, nodeId: string): string {
   return `delete from ${state.table(WITHHELD)} where ${ours(state)} and node_id = ${quoteLiteral(nodeId)}`;
 }
 
-export function planRunLog(state: State, invocation: Invocation, results: readonly NodeResult[]): string {
+/** The `counts` and `failures` of a row of the run log, as SQL. */
+export function runTotals({ secrets }: Invocation, outcomes: readonly (readonly [string, Outcome])[]): string {
   const counts: Record<string, number> = {};
-  for (const { outcome } of results) {
+  for (const [, outcome] of outcomes) {
     const kind = outcome.qualifier ?? outcome.status;
     counts[kind] = (counts[kind] ?? 0) + 1;
   }
-  const failures = results
-    .filter(({ outcome }) => outcome.status === "error" || outcome.status === "fail")
-    .map(({ node, outcome }) => ({ node_id: node.uniqueId, message: invocation.secrets.redact(outcome.message) }));
+  const failures = outcomes
+    .filter(([, outcome]) => isFailure(outcome))
+    .map(([id, outcome]) => ({ node_id: id, message: secrets.redact(outcome.message) }));
+  return literals(JSON.stringify(counts), JSON.stringify(failures));
+}
+
+export function planRunLog(state: State, invocation: Invocation, results: readonly NodeResult[]): string {
+  const outcomes = results.map(({ node, outcome }) => [node.uniqueId, outcome] as const);
   return `insert into ${state.table(RUNS)} values (
     ${literals(invocation.id, state.project, state.target, invocation.command, invocation.startedAt.toISOString())},
-    now(), ${literals(JSON.stringify(counts), JSON.stringify(failures))})`;
+    now(), ${runTotals(invocation, outcomes)})`;
 }

@@ -1,3 +1,4 @@
+import type { Database } from "../database/connection.ts";
 import { openDatabase } from "../database/open-database.ts";
 import { findState, openState } from "../database/state/open-state.ts";
 import { TsdbtError } from "../errors/error.ts";
@@ -59,16 +60,17 @@ async function execute(
   });
 }
 
-/** Runs nodes of a loaded project in dependency order, and writes the artifacts. */
+/** Runs nodes of a loaded project in dependency order, and writes the artifacts. A `lent` database stays open. */
 export async function runNodes(
   project: Project,
   outer: Invocation,
   selected: readonly ProjectNode[],
   args: Dict,
+  lent?: Database,
 ): Promise<NodeResult[]> {
   const failFast = new AbortController();
   const invocation = { ...outer, signal: AbortSignal.any([outer.signal, failFast.signal]) };
-  const database = openDatabase(project.target, outer);
+  const database = lent ?? openDatabase(project.target, outer);
   const results: NodeResult[] = [];
   const files = new CompiledFiles(project, invocation);
   const report: Run["report"] = (node, verdict, durationMs) => {
@@ -103,7 +105,7 @@ export async function runNodes(
     ))
       throw error;
   } finally {
-    const closed = database.close();
+    const closed = lent ? undefined : database.close();
     if (invocation.flags.writeJson !== false) {
       if (results.length > 0 || selected.length === 0) writeRunResults(project, invocation, results, args);
       writeManifest(project, invocation, files.byId);

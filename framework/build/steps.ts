@@ -27,7 +27,7 @@ function reachable(start: string, neighbours: (id: string) => readonly string[])
 }
 
 /** The parent that descends from all the test's other parents. A source is never built, so it need not be waited for. */
-function gatedBy(test: TestNode, nodes: Nodes): string | undefined {
+export function gatedBy(test: TestNode, nodes: Nodes): string | undefined {
   const parents = test.dependsOn.filter((id) => id === test.attachedTo || nodes.get(id)?.resourceType !== "source");
   if (parents.length === 1) return parents[0];
   return parents.find((candidate) => {

@@ -154,3 +154,12 @@ export const EVENT_TIME_FLAGS: readonly Flag[] = [
   dbtFlag("--event-time-start <time>", "the start of the microbatch window"),
   dbtFlag("--event-time-end <time>", "the end of the microbatch window"),
 ];
+
+export function portFlag(usual: number): Flag {
+  function parse(text: string): number {
+    const port = parseInteger(text);
+    if (port < 0 || port > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
+    return port;
+  }
+  return { spec: "--port <n>", description: "the loopback port; 0 takes any free one", default: usual, parse };
+}

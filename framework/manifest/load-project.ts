@@ -25,6 +25,7 @@ import { Linker } from "./parse/linker.ts";
 import type { Parsing } from "./parse/parsing.ts";
 import { modelPatchesOf, patchOf, type Patch } from "./parse/patches.ts";
 import { addSemanticLayer } from "./parse/semantic-layer.ts";
+import { readSites } from "./parse/sites.ts";
 import { readSources, type SourceTable } from "./parse/sources.ts";
 import { readUnitTests } from "./parse/unit-tests.ts";
 import type { Project } from "./project.ts";
@@ -54,7 +55,9 @@ export async function loadProject(invocation: Invocation): Promise<Project> {
   const linker = new Linker(workspace, { ...settings, nodes, disabled });
   for (const node of sqlNodes) if (node.config.enabled) linker.link(node);
   await addDeclaredNodes(parsing, linker, section);
-  for (const node of readExports(workspace, linker, scopeOf(workspace, workspace.root, docs))) linker.add(node);
+  const rootScope = scopeOf(workspace, workspace.root, docs);
+  const exports = readExports(workspace, linker, rootScope);
+  for (const node of exports) linker.add(node);
 
   const macroPatches = section("macros");
   const project: Project = {
@@ -65,6 +68,7 @@ export async function loadProject(invocation: Invocation): Promise<Project> {
     groups: groupEntries(section("groups")),
     docs: docs.entries,
     selectors: readSelectors(workspace, docs),
+    sites: readSites(workspace, exports, rootScope),
   };
   trees.warnOfUnusedPaths();
   checkProject(project, workspace);

@@ -1,6 +1,6 @@
 import type { Target } from "../database/target.ts";
 import type { SourceLocation } from "../errors/error.ts";
-import type { NodeRelation, ProjectNode, SourceNode } from "./nodes.ts";
+import type { ExportNode, NodeRelation, ProjectNode, SourceNode } from "./nodes.ts";
 
 export type Dict = Readonly<Record<string, unknown>>;
 
@@ -59,6 +59,27 @@ export interface SourcesProject extends ProjectSettings {
   readonly modelDirs: readonly string[];
 }
 
+/** A file or folder that goes into a site. */
+export interface SitePart {
+  /** Relative to the project folder. */
+  readonly from: string;
+  /** Relative to the site; empty for its root. */
+  readonly to: string;
+  readonly location: SourceLocation;
+}
+
+/** Pages and the exports that they read, which together make one static folder. */
+export interface Site {
+  readonly name: string;
+  readonly location: SourceLocation;
+  readonly pages: readonly SitePart[];
+  readonly exports: readonly (SitePart & { readonly node: ExportNode })[];
+  /** Its folder in a bucket, under the target's prefix. */
+  readonly prefix: string;
+  /** `Cache-Control` values by pattern. The last match wins. */
+  readonly cacheControl: Readonly<Record<string, string>>;
+}
+
 /** A project's files as typed data, whether they came from `manifest.yml` or `dbt_project.yml`. */
 export interface Project extends SourcesProject {
   /** The enabled nodes, by unique id. */
@@ -71,4 +92,5 @@ export interface Project extends SourcesProject {
   readonly docs: Readonly<Record<string, Dict>>;
   /** `selectors.yml` with its Jinja rendered, not yet validated. */
   readonly selectors: { readonly value: unknown; readonly locate: Locate } | undefined;
+  readonly sites: readonly Site[];
 }

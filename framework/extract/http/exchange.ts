@@ -127,7 +127,7 @@ async function* decode(body: Readable, encoding: string | undefined, address: st
   }
 }
 
-function networkError(what: string, error: unknown): TsdbtError {
+export function networkError(what: string, error: unknown): TsdbtError {
   const { code = "", message } = error as NodeJS.ErrnoException;
   const text = `${what}: ${message || code}`;
   const lasting = /CERT|SSL|SELF_SIGNED|UNABLE_TO_VERIFY|INVALID_ARG/.test(String(code));

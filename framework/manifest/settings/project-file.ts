@@ -120,11 +120,24 @@ const manifestShape = dbtProjectShape.extend({
   sources: z.union([z.array(z.unknown()), dictShape], { error: "must be a list" }).nullish(),
   targets: tree,
   exports: z.array(z.unknown()).nullish(),
+  sites: z.array(z.unknown()).nullish(),
+  deploy: tree,
+  schedule: tree,
 });
 
 export type ProjectSpec = z.infer<typeof manifestShape>;
 
-const RENDERED_LATER = new Set(["vars", "on-run-start", "on-run-end", "query-comment", "targets", "exports"]);
+const RENDERED_LATER = new Set([
+  "vars",
+  "on-run-start",
+  "on-run-end",
+  "query-comment",
+  "targets",
+  "exports",
+  "sites",
+  "deploy",
+  "schedule",
+]);
 const RENAMED_KEYS = { "source-paths": "model-paths", "data-paths": "seed-paths" };
 
 /** Renders and validates a project file. Nothing else can be read without it, so a mistake here ends the pass. */
