@@ -23,29 +23,39 @@ interface JsonRows {
   readonly isOffTheGlobe: string;
 }
 
+/** RFC 7946 winds outer rings counterclockwise. st_forcepolygonccw() would also turn lines around. */
+function wound(shape: string): string {
+  return `st_reverse(st_forcepolygoncw(st_reverse(${shape})))`;
+}
+
+/** Joins `shape_<n>`, which has the column's GeoJSON. `offset 0` keeps each step from running once for each use. */
+function shapeJoin(column: Column, index: number, precision: number): string {
+  return `, lateral (
+    select st_asgeojson(${wound("placed")}, ${precision}, 0) as text, placed @ ${GLOBE} or st_isempty(placed) as fits
+    from (select ${simpleShapeOf(column, WGS84)} as placed offset 0) as step offset 0) as shape_${index}`;
+}
+
 function jsonRows({ columns, shape, from, node }: ExportJob): JsonRows {
   const shapes = [...new Set([...columns, ...(shape ? [shape] : [])])].filter(({ kind }) => kind === "geometry");
-  const placed = (column: Column): string => `placed.shape_${shapes.indexOf(column)}`;
-  // RFC 7946 winds outer rings counterclockwise.
-  const geometryOf = (column: Column): string =>
-    `st_asgeojson(st_forcepolygonccw(${placed(column)}), ${node.settings.precision}, 0)`;
+  const geometryOf = (column: Column): string => `shape_${shapes.indexOf(column)}.text`;
   function valueOf(column: Column): string {
     if (column.kind === "geometry") return `${geometryOf(column)}::json`;
     if (column.kind === "json" || (column.kind === "array" && (column.elementKind ?? "json") === "json"))
       return `${jsonTextOf(column)}::json`;
     return column.kind === "timestamptz" ? textOf(column) : column.sql;
   }
-  const placing = shapes.map((column, index) => `${simpleShapeOf(column, WGS84)} as shape_${index}`);
+  const joins = shapes.map((column, index) => shapeJoin(column, index, node.settings.precision));
   const values = columns.map((column) => `${valueOf(column)} as ${quoteIdentifier(column.name)}`);
-  // `offset 0` keeps a shape from being reprojected once for each use.
-  const joins = shapes.length > 0 ? `, lateral (select ${placing.join(", ")} offset 0) as placed` : "";
+  // A shape's box overlooks a NaN among its vertices, and an infinite Z.
+  const faults = shapes.map(
+    (_, index) =>
+      `not shape_${index}.fits or strpos(shape_${index}.text, 'NaN') + strpos(shape_${index}.text, 'Inf') > 0`,
+  );
   return {
-    from: `${from} as source${joins}, lateral (select ${values.join(", ")}) as properties`,
+    from: `${from} as source${joins.join("")}, lateral (select ${values.join(", ")}) as properties`,
     object: "row_to_json(properties.*)::text",
     geometryOf,
-    isOffTheGlobe:
-      shapes.map((column) => `not (${placed(column)} @ ${GLOBE} or st_isempty(${placed(column)}))`).join(" or ") ||
-      "false",
+    isOffTheGlobe: faults.join(" or ") || "false",
   };
 }
 

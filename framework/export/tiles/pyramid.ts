@@ -15,9 +15,9 @@ const LEAST_SIZE = 2 ** -25;
 export interface Tile extends TileAddress {
   /** Valid until the next tile. */
   readonly bytes: Buffer;
-  /** The features that it shows, and those that lie in it. */
-  readonly shown: number;
-  readonly present: number;
+  readonly isThinned: boolean;
+  /** How many of its features no earlier tile of its zoom has shown. */
+  readonly newlyShown: number;
 }
 
 /** The features that reach a tile, most wanted first, with the clipped geometry of those that do not fit in it. */
@@ -72,16 +72,22 @@ function narrow({ boxes, spool }: FeatureStore, parent: Contents, { z, x, y }: T
 /** Every tile that has a feature, depth first, so that memory holds one branch of the pyramid. */
 export function cutTiles(store: FeatureStore, encoder: TileEncoder, settings: ExportSettings): Generator<Tile> {
   const { minzoom, maxzoom, maxTileKb } = settings;
+  // One bit for each zoom.
+  const shownAt = new Uint32Array(store.spool.count);
 
   function encode({ features, clipped }: Contents, address: TileAddress): Tile {
     const isTop = address.z === maxzoom;
+    let newlyShown = 0;
     for (const feature of features) {
       const record = store.spool.read(feature);
       const geometry = clipped.get(feature) ?? geometryOf(record);
       const paths = snap(geometry, address, !isTop);
       if (!encoder.add(feature, record, geometry.type, paths, isTop ? Infinity : maxTileKb * 1000)) break;
+      const zooms = shownAt[feature] as number;
+      shownAt[feature] = zooms | (1 << address.z);
+      if (shownAt[feature] !== zooms) newlyShown++;
     }
-    return { ...address, shown: encoder.count, present: features.length, bytes: encoder.finish() };
+    return { ...address, newlyShown, isThinned: encoder.count < features.length, bytes: encoder.finish() };
   }
 
   function* descend(parent: Contents, address: TileAddress): Generator<Tile> {

@@ -35,7 +35,6 @@ interface ZoomTally {
   tiles: number;
   thinnedTiles: number;
   shown: number;
-  present: number;
   largestBytes: number;
 }
 
@@ -60,8 +59,8 @@ function metadataOf({ node }: ExportJob, columns: readonly Column[], [west, sout
   };
 }
 
-function zoomNotes(z: number, tally: ZoomTally, maxTileKb: number): string[] {
-  const { tiles, thinnedTiles, shown, present, largestBytes } = tally;
+function zoomNotes(z: number, tally: ZoomTally, present: number, maxTileKb: number): string[] {
+  const { tiles, thinnedTiles, shown, largestBytes } = tally;
   const notes: string[] = [];
   if (thinnedTiles > 0) {
     const percent = Math.floor((shown / present) * 1000) / 10;
@@ -124,11 +123,10 @@ export function makeTileset(job: ExportJob, keep: (tile: Tile) => void): Promise
       settings,
     )) {
       keep(tile);
-      const tally = (tallies[tile.z] ??= { tiles: 0, thinnedTiles: 0, shown: 0, present: 0, largestBytes: 0 });
+      const tally = (tallies[tile.z] ??= { tiles: 0, thinnedTiles: 0, shown: 0, largestBytes: 0 });
       tally.tiles++;
-      tally.thinnedTiles += tile.shown < tile.present ? 1 : 0;
-      tally.shown += tile.shown;
-      tally.present += tile.present;
+      tally.thinnedTiles += tile.isThinned ? 1 : 0;
+      tally.shown += tile.newlyShown;
       tally.largestBytes = Math.max(tally.largestBytes, tile.bytes.length);
       refuseTooMany(job, ++tiles);
       if (performance.now() - turnMs < TURN_MS) continue;
@@ -136,7 +134,7 @@ export function makeTileset(job: ExportJob, keep: (tile: Tile) => void): Promise
       await nextTurn(undefined, { signal: job.signal });
       turnMs = performance.now();
     }
-    notes.push(...tallies.flatMap((tally, z) => zoomNotes(z, tally, settings.maxTileKb)));
+    notes.push(...tallies.flatMap((tally, z) => zoomNotes(z, tally, spool.count, settings.maxTileKb)));
     const detail = `${count(tiles)} ${tiles === 1 ? "tile" : "tiles"}`;
     return { rows, detail, notes, metadata: metadataOf(job, columns, store.bounds) };
   });
