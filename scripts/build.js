@@ -14,6 +14,15 @@ const crsTable = {
     }),
 };
 
+// zod's other languages would be read at every start, and no message uses them.
+const englishOnly = {
+  name: "english-only",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    })),
+};
+
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: {
@@ -28,6 +37,9 @@ await build({
   bundle: true,
   splitting: true,
   format: "esm",
+  // Less text to scan at start-up. Names and line breaks stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   platform: "node",
   target: "node20",
   // These find their WebAssembly or helper files beside themselves.
@@ -35,7 +47,7 @@ await build({
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },
-  plugins: [crsTable],
+  plugins: [englishOnly, crsTable],
   logLevel: "warning",
 });
 if (!process.argv.includes("--no-types")) execSync("npx tsc --project tsconfig.types.json", { stdio: "inherit" });
