@@ -27,19 +27,16 @@ export class Tally {
   }
 
   summary(interrupted: boolean): string {
-    const { success, pass, unchanged, withheld, warn, fail, error, skipped } = this.counts;
-    const parts = {
-      succeeded: success,
-      passed: pass,
-      unchanged,
-      warned: warn,
-      withheld,
-      failed: fail + error,
-      skipped,
-    };
-    const counts = Object.entries(parts).flatMap(([word, count]) => (count > 0 ? [`${count} ${word}`] : []));
-    return `${interrupted ? "Stopped after" : "Done in"} ${formatDuration(performance.now() - this.startedAtMs)}: ${counts.join(", ")}.`;
+    return `${interrupted ? "Stopped after" : "Done in"} ${formatDuration(performance.now() - this.startedAtMs)}: ${formatCounts(this.counts)}.`;
   }
+}
+
+export function formatCounts(counts: Readonly<Partial<Tally["counts"]>>): string {
+  const { success, pass, unchanged, withheld, warn, fail = 0, error = 0, skipped } = counts;
+  const parts = { succeeded: success, passed: pass, unchanged, warned: warn, withheld, failed: fail + error, skipped };
+  return Object.entries(parts)
+    .flatMap(([word, count]) => (count ? [`${count} ${word}`] : []))
+    .join(", ");
 }
 
 export function formatDuration(durationMs: number): string {
