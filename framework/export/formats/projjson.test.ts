@@ -22,7 +22,7 @@ test.skipIf(lacksGdal())("PROJ takes the description for the same system, even w
   expect(systems).toHaveLength(7);
   for (const crs of systems) {
     expect(projString(JSON.stringify({ ...toProjJson(crs), id: undefined, name: "unknown" }))).toEqual(
-      projString(`EPSG:${crs.srid}`),
+      projString(`EPSG:${Number(crs.srid)}`),
     );
   }
 });

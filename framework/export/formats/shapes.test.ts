@@ -164,7 +164,7 @@ test("shapes that cannot be placed fail their export, and say why", async () => 
     ],
     ["'SRID=4326;POINT(1 2)', 'SRID=3857;POINT(1 2)'", ["parquet", "csv", "flatgeobuf"], "mixes SRIDs 3857 and 4326"],
     ["'POINT(1 2)', 'POINT(1 2 3)'", ["flatgeobuf"], "have Z or M"],
-  ]) {
+  ] as const) {
     await project.query(
       `drop table things; create table things as select unnest(array[${shapes}]::geometry[]) as geom`,
     );
