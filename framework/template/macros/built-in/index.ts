@@ -9,6 +9,7 @@ import { FINISHING_MACROS } from "./finishing.ts";
 import { INCREMENTAL_MACROS } from "./incremental.ts";
 import { MATERIALIZATION_MACROS } from "./materializations.ts";
 import { NAME_MACROS } from "./names.ts";
+import { RECONCILE_MACROS } from "./reconcile.ts";
 import { RELATION_MACROS } from "./relations.ts";
 import { SNAPSHOT_MACROS } from "./snapshots.ts";
 import { STATEMENT_MACROS } from "./statements.ts";
@@ -47,6 +48,7 @@ export const BUILT_IN_MACROS: ReadonlyMap<string, Value> = new Map(
     INCREMENTAL_MACROS,
     MATERIALIZATION_MACROS,
     NAME_MACROS,
+    RECONCILE_MACROS,
     RELATION_MACROS,
     SNAPSHOT_MACROS,
     STATEMENT_MACROS,
