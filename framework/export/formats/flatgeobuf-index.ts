@@ -43,7 +43,8 @@ export function packTree(boxes: Float64Array, spool: Spool): PackedTree {
   function setNode(node: number, sides: ArrayLike<number>, from: number, offset: number): void {
     const at = node * NODE_BYTES;
     for (let side = 0; side < 4; side++) nodes.setFloat64(at + side * 8, sides[from + side] as number, true);
-    nodes.setBigUint64(at + 32, BigInt(offset), true);
+    nodes.setUint32(at + 32, offset >>> 0, true);
+    nodes.setUint32(at + 36, Math.floor(offset / 2 ** 32), true);
   }
 
   // The file has the root first. A leaf points at its feature's bytes, and any other node at its first child.

@@ -1,7 +1,7 @@
-import { Builder } from "flatbuffers";
-import { Bytes } from "../output/bytes.ts";
+import type { Bytes } from "../output/bytes.ts";
 import type { Crs } from "../read/shapes.ts";
 import { type Box, MULTI_POINT, type Shape } from "../read/wkb.ts";
+import { ABSENT, FlatBuffer } from "./flatbuffer.ts";
 import { NODE_CHILDREN } from "./flatgeobuf-index.ts";
 
 // The places of the fields in FlatGeobuf's header.fbs and feature.fbs.
@@ -35,116 +35,97 @@ export interface Header {
   readonly crs: Crs | undefined;
 }
 
-/** Gives FlatGeobuf's two messages, with their size in front. Each is valid until the next. */
-export class FlatGeobufEncoder {
-  readonly #builder = new Builder(1 << 16);
-  readonly #numbers = new Bytes();
-
-  feature(wkb: Buffer, shape: Shape | undefined, properties: Buffer): Uint8Array {
-    const builder = this.#builder;
-    builder.clear();
-    const geometry = shape ? this.#geometry(wkb, shape) : 0;
-    const values = properties.length > 0 ? builder.createByteVector(properties) : 0;
-    builder.startObject(FEATURE.properties + 1);
-    builder.addFieldOffset(FEATURE.geometry, geometry, 0);
-    builder.addFieldOffset(FEATURE.properties, values, 0);
-    return this.#finish();
-  }
-
-  header(header: Header): Uint8Array {
-    const builder = this.#builder;
-    builder.clear();
-    const columns = this.#tables(
-      header.columns.map(({ name, type }) => {
-        const text = builder.createString(name);
-        builder.startObject(COLUMN.type + 1);
-        builder.addFieldOffset(COLUMN.name, text, 0);
-        builder.addFieldInt8(COLUMN.type, type, 0);
-        return builder.endObject();
-      }),
-    );
-    for (const side of header.bounds ?? []) this.#numbers.double(side);
-    const envelope = this.#takeNumbers(8);
-    const crs = header.crs ? this.#crs(header.crs) : 0;
-    const name = builder.createString(header.name);
-    const description = builder.createString(header.description || null);
-    builder.startObject(HEADER.description + 1);
-    builder.addFieldInt64(HEADER.count, BigInt(header.count), 0n);
-    builder.addFieldOffset(HEADER.name, name, 0);
-    builder.addFieldOffset(HEADER.envelope, envelope, 0);
-    builder.addFieldOffset(HEADER.columns, columns, 0);
-    builder.addFieldOffset(HEADER.crs, crs, 0);
-    builder.addFieldOffset(HEADER.description, description, 0);
-    builder.addFieldInt16(HEADER.nodeSize, header.count > 0 ? NODE_CHILDREN : 0, NODE_CHILDREN);
-    builder.addFieldInt8(HEADER.geometryType, header.geometryType, 0);
-    builder.addFieldInt8(HEADER.hasZ, Number(header.hasZ), 0);
-    builder.addFieldInt8(HEADER.hasM, Number(header.hasM), 0);
-    return this.#finish();
-  }
-
-  #finish(): Uint8Array {
-    this.#builder.finishSizePrefixed(this.#builder.endObject());
-    return this.#builder.asUint8Array();
-  }
-
-  #crs({ authority, code, wkt }: Crs): number {
-    const builder = this.#builder;
-    const [org, definition] = [builder.createString(authority), builder.createString(wkt)];
-    builder.startObject(CRS.wkt + 1);
-    builder.addFieldOffset(CRS.org, org, 0);
-    builder.addFieldInt32(CRS.code, code ?? 0, 0);
-    builder.addFieldOffset(CRS.wkt, definition, 0);
-    return builder.endObject();
-  }
-
-  #geometry(wkb: Buffer, shape: Shape): number {
-    const builder = this.#builder;
-    const { type, paths, hasZ, hasM, stride } = shape;
-    const parts = shape.parts.length > 0 ? this.#tables(shape.parts.map((part) => this.#geometry(wkb, part))) : 0;
-    const xy = this.#coordinates(wkb, shape, 0, 16);
-    const z = hasZ ? this.#coordinates(wkb, shape, 16, 8) : 0;
-    const m = hasM ? this.#coordinates(wkb, shape, stride - 8, 8) : 0;
-    if (paths.length > 1 && type !== MULTI_POINT) {
-      let end = 0;
-      for (const { count } of paths) this.#numbers.uint32((end += count));
+/** Writes `count` numbers of each vertex, from its byte `first` on. */
+function writeCoordinates(
+  out: FlatBuffer,
+  from: number,
+  wkb: DataView,
+  shape: Shape,
+  first: number,
+  count: number,
+): void {
+  if (from === ABSENT) return;
+  const { paths, stride } = shape;
+  let vertices = 0;
+  for (const path of paths) vertices += path.count;
+  let to = out.vector(from, vertices * count, 8);
+  const { data } = out;
+  for (const path of paths) {
+    for (let at = path.start + first, end = at + path.count * stride; at < end; at += stride, to += count * 8) {
+      data.setFloat64(to, wkb.getFloat64(at, true), true);
+      if (count === 2) data.setFloat64(to + 8, wkb.getFloat64(at + 8, true), true);
     }
-    const ends = this.#takeNumbers(4);
-    builder.startObject(GEOMETRY.parts + 1);
-    builder.addFieldOffset(GEOMETRY.ends, ends, 0);
-    builder.addFieldOffset(GEOMETRY.xy, xy, 0);
-    builder.addFieldOffset(GEOMETRY.z, z, 0);
-    builder.addFieldOffset(GEOMETRY.m, m, 0);
-    builder.addFieldOffset(GEOMETRY.parts, parts, 0);
-    builder.addFieldInt8(GEOMETRY.type, type, 0);
-    return builder.endObject();
   }
+}
 
-  /** A vector of `size` bytes from `offset` in each vertex. */
-  #coordinates(wkb: Buffer, { paths, stride }: Shape, offset: number, size: number): number {
-    for (const { start, count } of paths) {
-      const end = start + count * stride;
-      if (size === stride) this.#numbers.copy(wkb, start, end);
-      else for (let at = start + offset; at < end; at += stride) this.#numbers.copy(wkb, at, at + size);
-    }
-    return this.#takeNumbers(8);
+function writeGeometry(out: FlatBuffer, from: number, wkb: DataView, shape: Shape): void {
+  const { type, paths, parts, hasZ, hasM, stride } = shape;
+  out.table(from, GEOMETRY.parts + 1);
+  const ends = out.offset(GEOMETRY.ends, paths.length > 1 && type !== MULTI_POINT);
+  const xy = out.offset(GEOMETRY.xy, paths.length > 0);
+  const z = out.offset(GEOMETRY.z, paths.length > 0 && hasZ);
+  const m = out.offset(GEOMETRY.m, paths.length > 0 && hasM);
+  const members = out.offset(GEOMETRY.parts, parts.length > 0);
+  out.scalar(GEOMETRY.type, 1, type);
+  if (ends !== ABSENT) {
+    const at = out.vector(ends, paths.length, 4);
+    let end = 0;
+    for (const [index, { count }] of paths.entries()) out.data.setUint32(at + index * 4, (end += count), true);
   }
+  writeCoordinates(out, xy, wkb, shape, 0, 2);
+  writeCoordinates(out, z, wkb, shape, 16, 1);
+  writeCoordinates(out, m, wkb, shape, stride - 8, 1);
+  if (members === ABSENT) return;
+  const at = out.vector(members, parts.length, 4);
+  for (const [index, part] of parts.entries()) writeGeometry(out, at + index * 4, wkb, part);
+}
 
-  /** The builder copies only bytes in bulk, so the numbers go in as bytes and their count is put right afterwards. */
-  #takeNumbers(size: number): number {
-    const builder = this.#builder;
-    const { length } = this.#numbers;
-    if (length === 0) return 0;
-    builder.prep(size, length);
-    const vector = builder.createByteVector(this.#numbers.view());
-    builder.dataBuffer().writeInt32(builder.dataBuffer().capacity() - vector, length / size);
-    this.#numbers.length = 0;
-    return vector;
-  }
+/** Valid until `out` is used again. */
+export function encodeFeature(out: FlatBuffer, wkb: DataView, shape: Shape | undefined, properties: Bytes): Buffer {
+  out.table(out.begin(), FEATURE.properties + 1);
+  const geometry = out.offset(FEATURE.geometry, shape !== undefined);
+  const values = out.offset(FEATURE.properties, properties.length > 0);
+  if (shape) writeGeometry(out, geometry, wkb, shape);
+  if (values !== ABSENT) out.put(out.vector(values, properties.length, 1), properties.buffer, 0, properties.length);
+  return out.finish();
+}
 
-  #tables(tables: readonly number[]): number {
-    const builder = this.#builder;
-    builder.startVector(4, tables.length, 4);
-    for (const table of tables.toReversed()) builder.addOffset(table);
-    return builder.endVector();
+function writeCrs(out: FlatBuffer, from: number, { authority, code, wkt }: Crs): void {
+  out.table(from, CRS.wkt + 1);
+  const org = out.offset(CRS.org, authority !== null);
+  const definition = out.offset(CRS.wkt, wkt !== null);
+  out.scalar(CRS.code, 4, code ?? 0);
+  out.string(org, authority ?? "");
+  out.string(definition, wkt ?? "");
+}
+
+export function encodeHeader(header: Header): Buffer {
+  const out = new FlatBuffer();
+  out.table(out.begin(), HEADER.description + 1);
+  out.scalar(HEADER.count, 8, header.count);
+  const name = out.offset(HEADER.name);
+  const description = out.offset(HEADER.description, header.description !== "");
+  const envelope = out.offset(HEADER.envelope, header.bounds !== undefined);
+  const columns = out.offset(HEADER.columns);
+  const crs = out.offset(HEADER.crs, header.crs !== undefined);
+  out.scalar(HEADER.nodeSize, 2, header.count > 0 ? NODE_CHILDREN : 0);
+  out.scalar(HEADER.geometryType, 1, header.geometryType);
+  out.scalar(HEADER.hasZ, 1, Number(header.hasZ));
+  out.scalar(HEADER.hasM, 1, Number(header.hasM));
+
+  out.string(name, header.name);
+  out.string(description, header.description);
+  if (header.crs) writeCrs(out, crs, header.crs);
+  if (header.bounds) {
+    const at = out.vector(envelope, 4, 8);
+    for (const [index, side] of header.bounds.entries()) out.data.setFloat64(at + index * 8, side, true);
   }
+  const at = out.vector(columns, header.columns.length, 4);
+  for (const [index, column] of header.columns.entries()) {
+    out.table(at + index * 4, COLUMN.type + 1);
+    const text = out.offset(COLUMN.name);
+    out.scalar(COLUMN.type, 1, column.type);
+    out.string(text, column.name);
+  }
+  return out.finish();
 }

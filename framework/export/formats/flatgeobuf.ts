@@ -8,8 +8,9 @@ import { readRows, type Row } from "../read/copy.ts";
 import { readCrs, reprojected, simpleShapeOf } from "../read/shapes.ts";
 import { beyondDouble, fitColumns, type Misfit } from "../read/survey.ts";
 import { addShape, emptyBox, isEmpty, readShape, type Shape, wkbOf } from "../read/wkb.ts";
+import { FlatBuffer } from "./flatbuffer.ts";
 import { packTree } from "./flatgeobuf-index.ts";
-import { FlatGeobufEncoder } from "./flatgeobuf-tables.ts";
+import { encodeFeature, encodeHeader } from "./flatgeobuf-tables.ts";
 
 const MAGIC = Buffer.from("fgb\x03fgb\x00", "latin1");
 
@@ -55,7 +56,8 @@ function writeProperties({ bytes, starts, lengths }: Row, types: readonly number
       out.copy(bytes, start, start + length);
     } else {
       // Postgres sends numbers big-endian.
-      for (let at = start + length - 1; at >= start; at--) out.byte(bytes[at] as number);
+      const last = out.extend(length) + length - 1;
+      for (let at = 0; at < length; at++) out.buffer[last - at] = bytes[start + at] as number;
     }
   }
 }
@@ -67,7 +69,7 @@ export function writeFlatGeobuf(job: ExportJob): Promise<Written> {
     const crs = await readCrs(job, main);
     const { columns, notes } = await fitColumns(job, misfitOf);
     const types = columns.map(typeOf);
-    const encoder = new FlatGeobufEncoder();
+    const out = new FlatBuffer();
     const properties = new Bytes();
     let boxes = new Float64Array(1024);
     let first: Shape | undefined;
@@ -77,7 +79,7 @@ export function writeFlatGeobuf(job: ExportJob): Promise<Written> {
     const values = [...columns.map((column) => valueSql(reprojected(column, srid))), wkbOf(simpleShapeOf(main, srid))];
     const rows = await readRows(job, values, (row) => {
       const read =
-        row.lengths[types.length] === -1 ? undefined : readShape(row.bytes, row.starts[types.length] as number);
+        row.lengths[types.length] === -1 ? undefined : readShape(row.data, row.starts[types.length] as number);
       const shape = read && isEmpty(read) ? undefined : read;
       // A row without a shape keeps an empty box, which no search meets.
       const box = emptyBox();
@@ -93,10 +95,10 @@ export function writeFlatGeobuf(job: ExportJob): Promise<Written> {
             },
           );
         }
-        addShape(box, row.bytes, shape);
+        addShape(box, row.data, shape);
       }
       writeProperties(row, types, properties);
-      const at = spool.add(encoder.feature(row.bytes, shape, properties.view())) * 4;
+      const at = spool.add(encodeFeature(out, row.data, shape, properties)) * 4;
       boxes = withRoom(boxes, at + 4);
       for (let side = 0; side < 4; side++) boxes[at + side] = box[side] as number;
     });
@@ -105,7 +107,7 @@ export function writeFlatGeobuf(job: ExportJob): Promise<Written> {
     await writeFile(job.draft, (append) => {
       append(MAGIC);
       append(
-        encoder.header({
+        encodeHeader({
           name: node.settings.layer,
           description: node.description,
           bounds: first && bounds,

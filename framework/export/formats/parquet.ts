@@ -2,6 +2,7 @@ import { compress, init } from "@bokuweb/zstd-wasm";
 import { ByteWriter, type KeyValue, ParquetWriter } from "hyparquet-writer";
 import { GEOMETRY_TYPES } from "../../extract/geometry/wkb-writer.ts";
 import type { ExportJob, Written } from "../job.ts";
+import { dataOf } from "../output/bytes.ts";
 import { writeFile } from "../output/file.ts";
 import type { Column } from "../read/columns.ts";
 import { readRows } from "../read/copy.ts";
@@ -32,11 +33,13 @@ async function geometryField(job: ExportJob, column: Column): Promise<GeometryFi
     schema: [{ name: column.name, type: "BYTE_ARRAY", repetition_type: "OPTIONAL" }],
     sql: wkbOf(simpleShapeOf(column, job.node.settings.srid)),
     decode(bytes, start, end) {
-      const shape = readShape(bytes, start);
+      const wkb = bytes.subarray(start, end);
+      const data = dataOf(wkb);
+      const shape = readShape(data, 0);
       types.add(`${GEOMETRY_TYPES[shape.type - 1]}${shape.hasZ ? " Z" : ""}`);
       hasM ||= shape.hasM;
-      addShape(box, bytes, shape);
-      return bytes.subarray(start, end);
+      addShape(box, data, shape);
+      return wkb;
     },
     describe: () => ({
       encoding: "WKB",

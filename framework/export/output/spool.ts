@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 
-const MEMORY_BYTES = 64 << 20;
+const MEMORY_BYTES = 112 << 20;
 
 /** Numbered records that are read back in another order. What memory cannot hold goes to a file without a name. */
 export class Spool {

@@ -1,4 +1,5 @@
 import type { ExportJob } from "../job.ts";
+import { dataOf } from "../output/bytes.ts";
 import { explainShapeError } from "./shapes.ts";
 
 const SIGNATURE_BYTES = 19;
@@ -27,6 +28,7 @@ export async function copyOut(
 /** Where each value of a row stands in `bytes`, in Postgres's binary form. A null has the length -1. */
 export interface Row {
   bytes: Buffer;
+  data: DataView;
   readonly starts: Int32Array;
   readonly lengths: Int32Array;
 }
@@ -35,6 +37,7 @@ export interface Row {
 export function readRows(job: ExportJob, values: readonly string[], visit: (row: Row) => void): Promise<number> {
   const row: Row = {
     bytes: Buffer.alloc(0),
+    data: dataOf(Buffer.alloc(0)),
     starts: new Int32Array(values.length),
     lengths: new Int32Array(values.length),
   };
@@ -49,11 +52,12 @@ export function readRows(job: ExportJob, values: readonly string[], visit: (row:
     missing -= piece.length;
     if (missing > 0) return 0;
     const bytes = (row.bytes = pending.length === 1 ? piece : Buffer.concat(pending));
+    const data = (row.data = dataOf(bytes));
     for (let count = 0, start = skip; ; count++) {
       let at = start + 2;
       let field = 0;
       for (; field < values.length && at + 4 <= bytes.length; field++) {
-        const length = bytes.readInt32BE(at);
+        const length = data.getInt32(at);
         starts[field] = at + 4;
         lengths[field] = length;
         at += 4 + Math.max(length, 0);

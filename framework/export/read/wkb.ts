@@ -31,8 +31,8 @@ export function isEmpty({ paths, parts }: Shape): boolean {
 }
 
 /** Reads what `wkbOf` gave. */
-export function readShape(bytes: Buffer, start: number): Shape {
-  const code = bytes.readUInt32LE(start + 1);
+export function readShape(wkb: DataView, start: number): Shape {
+  const code = wkb.getUint32(start + 1, true);
   const type = code % 1000;
   const hasM = code > 2000;
   const hasZ = code > 3000 || (code > 1000 && !hasM);
@@ -40,23 +40,23 @@ export function readShape(bytes: Buffer, start: number): Shape {
   const shape: Shape = { type, hasZ, hasM, stride, paths: [], parts: [], end: start + 5 };
   if (type === POINT) {
     // WKB spells an empty point with NaN.
-    if (!Number.isNaN(bytes.readDoubleLE(shape.end))) shape.paths.push({ start: shape.end, count: 1 });
+    if (!Number.isNaN(wkb.getFloat64(shape.end, true))) shape.paths.push({ start: shape.end, count: 1 });
     shape.end += stride;
     return shape;
   }
   let members = 1;
   if (type !== LINE) {
-    members = bytes.readUInt32LE(shape.end);
+    members = wkb.getUint32(shape.end, true);
     shape.end += 4;
   }
   for (; members > 0; members--) {
     if (type <= POLYGON) {
-      const count = bytes.readUInt32LE(shape.end);
+      const count = wkb.getUint32(shape.end, true);
       if (count > 0) shape.paths.push({ start: shape.end + 4, count });
       shape.end += 4 + count * stride;
       continue;
     }
-    const member = readShape(bytes, shape.end);
+    const member = readShape(wkb, shape.end);
     shape.end = member.end;
     if (type <= MULTI_LINE) shape.paths.push(...member.paths);
     else if (!isEmpty(member)) shape.parts.push(member);
@@ -79,11 +79,11 @@ export function addPoint(box: Box, x: number, y: number): void {
   if (y > box[3]) box[3] = y;
 }
 
-export function addShape(box: Box, bytes: Buffer, { paths, parts, stride }: Shape): void {
+export function addShape(box: Box, wkb: DataView, { paths, parts, stride }: Shape): void {
   for (const { start, count } of paths) {
     for (let at = start, end = start + count * stride; at < end; at += stride) {
-      addPoint(box, bytes.readDoubleLE(at), bytes.readDoubleLE(at + 8));
+      addPoint(box, wkb.getFloat64(at, true), wkb.getFloat64(at + 8, true));
     }
   }
-  for (const part of parts) addShape(box, bytes, part);
+  for (const part of parts) addShape(box, wkb, part);
 }

@@ -1,4 +1,4 @@
-import { Bytes } from "../output/bytes.ts";
+import { Bytes, dataOf } from "../output/bytes.ts";
 import { type Spool, withRoom } from "../output/spool.ts";
 import { MAX_LATITUDE, MAX_LONGITUDE, offTheGlobe } from "../read/shapes.ts";
 import { addPoint, type Box, COLLECTION, emptyBox, MULTI_POLYGON, type Shape } from "../read/wkb.ts";
@@ -22,7 +22,7 @@ export function propertiesEnd(record: Buffer): number {
 }
 
 export function geometryOf(record: Buffer): Geometry {
-  const view = new DataView(record.buffer, record.byteOffset, record.length);
+  const view = dataOf(record);
   let at = propertiesEnd(record);
   const type = view.getUint8(at++);
   const paths: Path[] = [];
@@ -52,9 +52,9 @@ export class FeatureStore {
   }
 
   /** A tile's feature has one type, so a collection becomes a feature for each type that it holds. */
-  add(bytes: Buffer, shape: Shape, properties: Bytes): void {
+  add(wkb: DataView, shape: Shape, properties: Bytes): void {
     const pathsByType: Path[][] = [[], [], [], []];
-    this.#project(bytes, shape, pathsByType);
+    this.#project(wkb, shape, pathsByType);
     for (let type = POINTS; type <= POLYGONS; type++) {
       const paths = pathsByType[type] as Path[];
       if (paths.length === 0) continue;
@@ -70,9 +70,9 @@ export class FeatureStore {
     }
   }
 
-  #project(bytes: Buffer, shape: Shape, pathsByType: Path[][]): void {
+  #project(wkb: DataView, shape: Shape, pathsByType: Path[][]): void {
     if (shape.type === MULTI_POLYGON || shape.type === COLLECTION) {
-      for (const part of shape.parts) this.#project(bytes, part, pathsByType);
+      for (const part of shape.parts) this.#project(wkb, part, pathsByType);
       return;
     }
     const type = ((shape.type - 1) % 3) + 1;
@@ -80,8 +80,8 @@ export class FeatureStore {
       const points: number[] = [];
       const end = start + (type === POLYGONS ? Math.max(1, count - 1) : count) * shape.stride;
       for (let at = start; at < end; at += shape.stride) {
-        const longitude = bytes.readDoubleLE(at);
-        const latitude = bytes.readDoubleLE(at + 8);
+        const longitude = wkb.getFloat64(at, true);
+        const latitude = wkb.getFloat64(at + 8, true);
         if (!(Math.abs(longitude) <= MAX_LONGITUDE && Math.abs(latitude) <= MAX_LATITUDE)) throw offTheGlobe();
         addPoint(this.bounds, longitude, latitude);
         points.push(longitude / 360 + 0.5, mercatorY(latitude));

@@ -100,13 +100,13 @@ export function makeTileset(job: ExportJob, keep: (tile: Tile) => void): Promise
     let shapeless = 0;
     const rows = await readRows(job, values, (row) => {
       const shape =
-        row.lengths[columns.length] === -1 ? undefined : readShape(row.bytes, row.starts[columns.length] as number);
+        row.lengths[columns.length] === -1 ? undefined : readShape(row.data, row.starts[columns.length] as number);
       if (shape === undefined || isEmpty(shape)) {
         shapeless++;
         return;
       }
       writeProperties(row, properties);
-      store.add(row.bytes, shape, properties);
+      store.add(row.data, shape, properties);
     });
     if (shapeless > 0) notes.push(`Rows without a shape, which are in no tile: ${count(shapeless)}.`);
     refuseTooMany(job, store.largestArea * 4 ** settings.maxzoom);
