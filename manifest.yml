@@ -45,3 +45,11 @@ sources:
           key: [id]
           # Serial numbers and owners' own words are personal, and details cost a request for each bike.
           exclude: [serial, description, detail_*]
+
+exports:
+  - { name: community_area_cycling, model: community_area_cycling, format: geojson }
+  - { name: bike_crashes, model: bike_crashes, format: parquet }
+
+schedule:
+  cron: "0 6 * * *"
+  timezone: America/Chicago

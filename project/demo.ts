@@ -1,4 +1,4 @@
-// `npm run demo`: extracts generated sample data from loopback publishers, then builds and tests the root project.
+// `npm run demo`: runs the root project's pipeline on generated sample data from loopback publishers.
 import { spawn, type StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
@@ -11,8 +11,7 @@ const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const RESULT = `select area_name, racks, bike_crashes, severe_bike_crashes, thefts
 from {{ ref('community_area_cycling') }} order by bike_crashes desc, area_number`;
 
-// `build` runs every test, before it publishes each model.
-const STEPS = [["extract"], ["build"], ["show", "--limit", "10", "--inline", RESULT]];
+const STEPS = [["pipeline"], ["show", "--limit", "10", "--inline", RESULT]];
 
 function say(text: string): void {
   process.stdout.write(`${text}\n`);

@@ -71,6 +71,7 @@ serverTest("the demo ignores DATABASE_URL, and loads into DEMO_DATABASE_URL", as
 
   const { stdout } = await demo({});
   expect(stdout).toMatch(/generated[^]*Sample Area \d+/);
+  expect(stdout).toMatch(/77 rows to exports\/community_area_cycling.geojson/);
   expect(await schemas()).toEqual([]);
 
   await demo({ DATABASE_URL: undefined, DEMO_DATABASE_URL: project.url });

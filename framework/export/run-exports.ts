@@ -137,7 +137,7 @@ async function exportAll(run: ExportRun, nodes: readonly ExportNode[]): Promise<
 }
 
 /** A role that may only read can export too. It just keeps no proofs. */
-function ignoreRefusal(error: unknown): undefined {
+export function ignoreRefusal(error: unknown): undefined {
   if (!isRefusal(error) && !(error instanceof Error && isRefusal(error.cause))) throw error;
 }
 

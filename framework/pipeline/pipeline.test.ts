@@ -145,3 +145,13 @@ serverTest("runs take turns, in one folder or in two, and a killed one frees the
   for (const { code, output } of await Promise.all([second.done, third.done])) expect(code, output).toBe(0);
   expect((await statuses()).map(({ status }) => status)).toEqual(["interrupted", "success", "success"]);
 });
+
+serverTest("a role that may only read can assemble a site", async () => {
+  const project = await createPipelineFixture();
+  for (const command of ["extract", "build"]) await run(project, 0, command);
+  const role = await project.createRole();
+  await project.query(`grant select on lots, racks to ${role.name}`);
+  project.env.DATABASE_URL = role.url;
+  await run(project, 0, "site");
+  expect(shown(project)).toEqual([3, 3]);
+});

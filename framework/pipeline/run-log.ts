@@ -1,9 +1,10 @@
 import { runTotals } from "../build/ledger.ts";
 import { isFailure } from "../build/result.ts";
-import type { Database } from "../database/connection.ts";
+import type { Connection, Database } from "../database/connection.ts";
 import { openState } from "../database/state/open-state.ts";
 import { RUNS } from "../database/state/tables/builds.ts";
 import type { Outcome } from "../events.ts";
+import { ignoreRefusal } from "../export/run-exports.ts";
 import type { Invocation } from "../invocation.ts";
 import type { Project } from "../manifest/project.ts";
 
@@ -18,7 +19,7 @@ export interface LoggedRun {
 /** Keeps a row in the run log for `work`. Use it under the run's locks: any row still running was killed. */
 export async function withRunLog(run: LoggedRun, work: () => Promise<void>): Promise<void> {
   const { project, invocation, database, outcomes } = run;
-  const runs = await database.withConnection(async (connection) => {
+  async function start(connection: Connection): Promise<string> {
     const state = await openState(connection, project);
     await connection.query(
       `with killed as (
@@ -27,7 +28,9 @@ export async function withRunLog(run: LoggedRun, work: () => Promise<void>): Pro
       [invocation.id, state.project, state.target, invocation.command, invocation.startedAt.toISOString()],
     );
     return state.table(RUNS);
-  });
+  }
+  const runs = await database.withConnection(start).catch(ignoreRefusal);
+  if (runs === undefined) return work();
   async function finish(ended: readonly (readonly [string, Outcome])[]): Promise<void> {
     const hasFailed = ended.some(([, outcome]) => isFailure(outcome));
     const status = invocation.signal.aborted ? "interrupted" : hasFailed ? "error" : "success";

@@ -71,8 +71,9 @@ export function runPipeline(
 
 /** `tsdbt site` and `tsdbt deploy`: the pipeline from the tests on. Tells whether every task was done. */
 export function runSites(invocation: Invocation, names: readonly string[], deploy?: DeployOptions): Promise<boolean> {
+  const command = invocation.command + (deploy?.dryRun ? " --dry-run" : "");
   // The artifacts stay those of the last build, which `retry` and `--state` read.
-  const quiet = { ...invocation, flags: { ...invocation.flags, writeJson: false } };
+  const quiet = { ...invocation, command, flags: { ...invocation.flags, writeJson: false } };
   const choose: Request["choose"] = (project) => chooseSites(project, names);
   return withFolderLock(invocation, () => runSteps(quiet, { choose, deploy, args: {} }));
 }

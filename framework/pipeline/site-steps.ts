@@ -35,7 +35,10 @@ async function assemble(run: LoggedRun, site: Site): Promise<AssembledSite | und
     return outcome === undefined || outcome.status === "skipped" || isFailure(outcome);
   });
   const reason = whyStopped(run) ?? (missing && `the export ${missing.node.name} was not written`);
-  if (reason !== undefined) return void skip(run, task, reason);
+  if (reason !== undefined) {
+    skip(run, task, reason);
+    return undefined;
+  }
   let assembled: AssembledSite | undefined;
   await withExportLock(project.dir, invocation, () =>
     perform(run, task, async () => {

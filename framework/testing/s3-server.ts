@@ -1,20 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
+import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { AwsClient } from "aws4fetch";
 import { inject } from "vitest";
 import { cleanUpLater } from "./cleanup.ts";
 import { eventually } from "./test-command.ts";
 
 /** Where .ci/run installs it. */
-const INSTALL_DIR = fileURLToPath(new URL("../../.tools/seaweedfs/bin", import.meta.url));
+const INSTALL_DIR = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tsdbt/seaweedfs/bin");
 const PROGRAM = [...(process.env.PATH ?? "").split(delimiter), INSTALL_DIR]
   .map((dir) => join(dir, "weed"))
   .find((path) => existsSync(path));
-const PORT_FLAGS = ["master", "volume", "filer", "s3"].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
+const PARTS = ["master", "volume", "filer", "s3"];
+const PORT_FLAGS = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
 
 /** In CI, a missing server is a failure and not a reason to skip. */
 export const testsS3 = PROGRAM !== undefined || Boolean(process.env.CI);
@@ -54,9 +55,16 @@ export async function startS3(bucket: string): Promise<S3Server> {
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log = (log + text).slice(-4000)));
   const ended = once(child, "close");
-  cleanUpLater(() => child.kill("SIGKILL") && ended);
+  const portOf = (flag: string): number | undefined => ports[PORT_FLAGS.indexOf(flag)];
+  cleanUpLater(async () => {
+    child.kill("SIGKILL");
+    await ended;
+    // No flag moves these sockets.
+    for (const part of PARTS)
+      rmSync(`/tmp/seaweedfs-${part}-grpc-${portOf(`-${part}.port.grpc`)}.sock`, { force: true });
+  });
 
-  const url = `http://127.0.0.1:${ports[PORT_FLAGS.indexOf("-s3.port")]}`;
+  const url = `http://127.0.0.1:${portOf("-s3.port")}`;
   const client = new AwsClient({ ...keys, service: "s3", region: "us-east-1", retries: 0 });
   const server: S3Server = { url, ...keys, fetch: (path, init) => client.fetch(url + path, init) };
   await eventually(async () => {

@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { get } from "node:http";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { innerPathShape } from "../../manifest/parse/sites.ts";
 import { cleanUpLater, createFolder, createProject } from "../../testing/index.ts";
 import { serveFolder } from "./serve-folder.ts";
 
@@ -9,15 +11,15 @@ const PAGES = { "manifest.yml": "name: demo\nsites: [{name: map, pages: web}]\n"
 
 function filesIn(folder, site = "map") {
   const dir = join(folder.dir, "target/sites", site);
-  return readdirSync(dir, { recursive: true })
+  return readdirSync(dir, { recursive: true, encoding: "utf8" })
     .filter((path) => statSync(join(dir, path)).isFile())
     .sort();
 }
 
 /** `fetch` would tidy the path before sending it. */
 function statusOf(url, path, headers = {}) {
-  return new Promise((resolve, reject) => {
-    get(url, { path, headers }, (response) => resolve(response.resume().statusCode)).on("error", reject);
+  return new Promise((done, reject) => {
+    get(url, { path, headers }, (response) => done(response.resume().statusCode)).on("error", reject);
   });
 }
 
@@ -112,6 +114,15 @@ test.each([
   expect(existsSync(join(folder.dir, "target/sites/map"))).toBe(false);
 });
 
+test("no `to` or `prefix` that is accepted leads out of its folder", () => {
+  const paths = fc.string({ unit: fc.constantFrom("..", ".", "/", "\\", "a", " ") });
+  const staysInside = (path) => {
+    const { success, data } = innerPathShape.safeParse(path);
+    return !success || resolve("/site", data) === `/site${data && "/"}${data}`;
+  };
+  fc.assert(fc.property(paths, staysInside), { seed: 1, numRuns: 500 });
+});
+
 test("serve previews one site at the root, and several side by side, until Ctrl-C", async () => {
   const folder = createFolder({
     ...PAGES,
@@ -123,9 +134,9 @@ test("serve previews one site at the root, and several side by side, until Ctrl-
   const { port } = new URL(probe.url);
   expect((await folder.runInProcess("serve", "--port", port)).output).toContain(`Port ${port} is in use`);
   probe.close();
-  for (const [args, path] of [
-    [["more"], ""],
-    [[], "more/"],
+  for (const { args, path } of [
+    { args: ["more"], path: "" },
+    { args: [], path: "more/" },
   ]) {
     const serving = folder.spawn("serve", ...args, "--port", port);
     await serving.waitForOutput(`Serving more at ${probe.url}${path}\n`);
