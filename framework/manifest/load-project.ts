@@ -48,7 +48,7 @@ export async function loadProject(invocation: Invocation): Promise<Project> {
   const parsing = { ...workspace, trees, templates: createTemplateParser(settings, invocation) };
   for (const error of parsing.templates.macros.errors) problems.report("error", error);
 
-  const sqlNodes = readSqlNodes(parsing, section, tables);
+  const sqlNodes = await readSqlNodes(parsing, section, tables);
   const all = [...sqlNodes, ...tables.map(({ node }) => node)];
   const nodes = collectEnabled(all, problems);
   const disabled = all.filter(({ config }) => !config.enabled);
@@ -77,7 +77,11 @@ export async function loadProject(invocation: Invocation): Promise<Project> {
   return project;
 }
 
-function readSqlNodes(parsing: Parsing, section: ReadSection, tables: readonly SourceTable[]): SqlNode[] {
+async function readSqlNodes(
+  parsing: Parsing,
+  section: ReadSection,
+  tables: readonly SourceTable[],
+): Promise<SqlNode[]> {
   const patchesOf = (entries: readonly Entry<NodeSpec>[]): Patch[] =>
     entries.map((entry) => patchOf(entry, parsing.problems));
   const snapshotEntries = section("snapshots");
@@ -87,7 +91,7 @@ function readSqlNodes(parsing: Parsing, section: ReadSection, tables: readonly S
     snapshots: patchesOf(snapshotEntries),
   };
   return [
-    ...readModels(parsing, patches.models),
+    ...(await readModels(parsing, patches.models)),
     ...readSnapshots(parsing, snapshotEntries, patches.snapshots),
     ...readAnalyses(parsing, patchesOf(section("analyses"))),
     ...readSingularTests(parsing, patchesOf(section("data_tests"))),

@@ -1,5 +1,7 @@
 import type { RelationName } from "../database/quote.ts";
-import type { SourceLocation } from "../errors/error.ts";
+import type { SourceLocation, TsdbtError } from "../errors/error.ts";
+import type { Column } from "../extract/source.ts";
+import type { CodeModel } from "../user-code/define-model.ts";
 import type { BaseConfig, ModelConfig, SeedConfig, SnapshotConfig, TestConfig } from "./node-config.ts";
 
 /** A relation as dbt names it. */
@@ -78,7 +80,21 @@ export interface TemplatedNode extends NodeBase {
   readonly columns: readonly ColumnDoc[];
 }
 
+/** The TypeScript behind a model whose `rawCode` only stands for it. */
+export interface ModelCode {
+  readonly model: CodeModel;
+  readonly columns: readonly Column[];
+  /** A template that prints each input, by the name that the code uses. */
+  readonly inputs: ReadonlyMap<string, string>;
+  /** A template that prints its vars as JSON. */
+  readonly varsTemplate: string;
+  /** Selects a null for each column. */
+  readonly emptySelect: string;
+  readonly blame: (error: unknown) => TsdbtError;
+}
+
 export interface ModelNode extends TemplatedNode {
+  readonly code?: ModelCode;
   readonly resourceType: "model";
   readonly config: ModelConfig;
   readonly constraints: readonly Constraint[];

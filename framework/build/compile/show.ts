@@ -9,6 +9,7 @@ import type { Project } from "../../manifest/project.ts";
 import type { RenderScope } from "../../template/renderer.ts";
 import { verdictOfError } from "../result.ts";
 import { runStatements, sql, type Statement } from "../statement.ts";
+import { codeOf } from "../code-models/code-model.ts";
 import { type Choice, chooseNodes } from "./choose-nodes.ts";
 import { Preview } from "./preview.ts";
 
@@ -43,6 +44,10 @@ async function seedQuery(node: SeedNode, project: Project, limit: number): Promi
 }
 
 async function queryOf(node: SqlNode, { renderer }: Preview, scope: RenderScope): Promise<Statement> {
+  if (codeOf(node)) {
+    const hint = `Build it, then run: tsdbt show --inline "select * from {{ ref('${node.name}') }}"`;
+    throw new TsdbtError("usage", `'${node.name}' is a TypeScript model, which has no query to preview.`, { hint });
+  }
   const compiled = await renderer.compile(node, scope);
   return { sql: compiled.sql.trimEnd().replace(/;$/, ""), locate: (offset) => compiled.locate(offset) };
 }

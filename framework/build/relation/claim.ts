@@ -4,6 +4,7 @@ import type { Connection } from "../../database/connection.ts";
 import { quoteRelation } from "../../database/quote.ts";
 import { storedRelation } from "../../database/stored-name.ts";
 import type { RelationNode } from "../../manifest/nodes.ts";
+import { codeOf } from "../code-models/code-model.ts";
 import { nameOfRelation } from "../proofs/catalog-cache.ts";
 import { type Claim, claimOf, digestOf } from "../proofs/proof.ts";
 import { noReads, type Reads, readsOf } from "../proofs/reads.ts";
@@ -23,6 +24,8 @@ export function isFullRefresh(run: Run, node: RelationNode): boolean {
 export function configDoubt(run: Run, node: RelationNode): string | undefined {
   const { config } = node;
   if (config["pre-hook"].length + config["post-hook"].length > 0) return "it has hooks";
+  const model = codeOf(node)?.model;
+  if (model && (!model.deterministic || model.resumable)) return "it is TypeScript that may give other rows";
   if (config.sql_header) return "it has a sql_header";
   if (run.renderer.hasUserMaterialization(node)) return "it has a custom materialization";
   return config.incremental_strategy === "microbatch" ? "its batches follow the clock" : undefined;

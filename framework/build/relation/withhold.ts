@@ -11,6 +11,7 @@ import type { State } from "../../database/state/open-state.ts";
 import { storedRelation } from "../../database/stored-name.ts";
 import { TsdbtError } from "../../errors/error.ts";
 import type { RelationNode } from "../../manifest/nodes.ts";
+import { codeOf, progressOf } from "../code-models/code-model.ts";
 import { planNoLongerWithheld, planWithheld } from "../ledger.ts";
 import type { Job } from "../materializations/materialization.ts";
 import type { Verdict } from "../result.ts";
@@ -72,7 +73,8 @@ async function storeRows(run: Run, job: Job, test: CompiledTest, held: HeldRows)
 
 /** A query for the withheld version's rows, where one can stand in for it. */
 async function standinQuery(job: Job, script: readonly string[] | undefined): Promise<string | undefined> {
-  if (job.node.resourceType !== "seed") return script ? undefined : job.compiled.sql;
+  const isSql = job.node.resourceType !== "seed" && codeOf(job.node) === undefined;
+  if (isSql) return script ? undefined : job.compiled.sql;
   const place = (await readColumns(job.connection, job.draft)).length > 0 ? job.draft : job.target;
   const columns = (await readColumns(job.connection, place)).map(({ name, type }) => ({
     name: quoteIdentifier(name),
@@ -82,7 +84,7 @@ async function standinQuery(job: Job, script: readonly string[] | undefined): Pr
     `select coalesce(json_agg(found), '[]') from (select ${columns.map(({ name }) => `${name}::text`).join(", ")} from ${quoteRelation(place)}) as found`,
   );
   const definitions = columns.map(({ name, type }) => `${name} ${type}`).join(", ");
-  return `select * from json_to_recordset(${quoteLiteral(result?.rows[0]?.[0] ?? "[]")}) as seed (${definitions})`;
+  return `select * from json_to_recordset(${quoteLiteral(result?.rows[0]?.[0] ?? "[]")}) as withheld (${definitions})`;
 }
 
 /** The test as SQL that finds the same rows although the withheld version is gone. */
@@ -136,6 +138,9 @@ export async function withhold(
   }
   const standin = await standinQuery(job, script);
   await connection.execute("rollback");
+  // Rows that failed must not be resumed.
+  if (codeOf(node)?.model.resumable)
+    await connection.execute(`drop table if exists ${quoteRelation(progressOf(job.target))}`);
 
   const verdicts: Verdict[] = [];
   const failed: { name: string; storedIn?: RelationName }[] = [];

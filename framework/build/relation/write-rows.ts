@@ -2,6 +2,7 @@ import type { Connection } from "../../database/connection.ts";
 import { intercept } from "../../database/intercept.ts";
 import { planIndexesAside, readIndexNames } from "../../database/publish/inner-names.ts";
 import type { Renderer } from "../../template/renderer.ts";
+import { codeOf } from "../code-models/code-model.ts";
 import { materializationOf } from "../materializations/index.ts";
 import type { Job, Written } from "../materializations/materialization.ts";
 import type { Claim } from "../proofs/proof.ts";
@@ -76,7 +77,12 @@ export async function writeRows(run: Run, assignment: Assignment): Promise<Uncom
     scope,
     run: (...statements) => runStatements(recorded, statements),
   };
-  const written = await materialization(job);
+  const code = codeOf(node);
+  const written = code
+    ? await (
+        await import("../code-models/run-code.ts")
+      ).runCode(job, run.renderer, code, (rows) => materialization({ ...job, compiled: rows }))
+    : await materialization(job);
   // A seed's file may have been saved again while it was read.
   if (node.resourceType === "seed" && relationClaim(run, node, "").code !== claim?.code) claim = undefined;
   return { job, written, witness, claim, script, recorded };

@@ -82,6 +82,13 @@ export async function runUnitTest(job: UnitTestJob): Promise<UnitTestResult> {
   const { node, connection } = job;
   const model = job.project.nodes.get(node.modelId);
   if (model?.resourceType !== "model") throw new Error(`Unit test ${node.uniqueId} has no model.`);
+  if (model.code) {
+    const message = `'${model.name}' is a TypeScript model, and unit tests run only SQL.`;
+    throw new TsdbtError("project", message, {
+      location: node.location,
+      hint: "Test its functions with your JavaScript test runner.",
+    });
+  }
   await connection.execute("begin");
   try {
     return await compare(job, model);

@@ -1,4 +1,4 @@
-import type { SourceLocation } from "../../errors/error.ts";
+import { type SourceLocation, TsdbtError } from "../../errors/error.ts";
 import { scanBlocks } from "../../template/language/blocks.ts";
 import { readHooks } from "../config/hooks.ts";
 import { readText, type FoundFile } from "../files.ts";
@@ -62,8 +62,9 @@ function buildAll(parsing: Parsing, kind: string, drafts: readonly Draft[], patc
 }
 
 function asPatchedModel(draft: Draft, { name, version, deprecationDate, timeSpine }: Patch): Draft {
-  const fields = { properties: { deprecation_date: deprecationDate ?? null, time_spine: timeSpine ?? null } };
-  if (version === undefined) return { fields, ...draft };
+  const properties = { deprecation_date: deprecationDate ?? null, time_spine: timeSpine ?? null };
+  const fields = { ...draft.fields, properties };
+  if (version === undefined) return { ...draft, fields };
   const [uniqueId, fqn] = [
     `model.${draft.pkg.name}.${name}.v${version}`,
     [...draft.fqn.slice(0, -1), name, `v${version}`],
@@ -71,9 +72,29 @@ function asPatchedModel(draft: Draft, { name, version, deprecationDate, timeSpin
   return { ...draft, fields, name, uniqueId, fqn };
 }
 
-export function readModels(parsing: Parsing, patches: readonly Patch[]): SqlNode[] {
+/** A `.ts` file that defines no model is some model's helper. */
+async function codeDrafts(parsing: Parsing): Promise<Draft[]> {
+  const { root, problems } = parsing;
+  const drafts: Draft[] = [];
+  for (const [pkg, file] of filesOf(parsing, "model", ".ts")) {
+    const draft = draftOf(parsing, "model", pkg, file);
+    if (!/\bdefineModel\s*[(<]/.test(problems.attempt(() => readText(root.dir, draft.location.file)) ?? "")) continue;
+    const { loadCodeModel } = await import("./code-model.ts");
+    try {
+      const { code, rawCode } = await loadCodeModel(root.dir, draft.location.file);
+      drafts.push({ ...draft, rawCode, findCalls: undefined, fields: { code } });
+    } catch (error) {
+      if (!(error instanceof TsdbtError)) throw error;
+      problems.report("error", error);
+      drafts.push(draft);
+    }
+  }
+  return drafts;
+}
+
+export async function readModels(parsing: Parsing, patches: readonly Patch[]): Promise<SqlNode[]> {
   const drafts = filesOf(parsing, "model", ".sql", ".py").map(([pkg, file]) => draftOf(parsing, "model", pkg, file));
-  const models = buildAll(parsing, "model", drafts, patches);
+  const models = buildAll(parsing, "model", [...drafts, ...(await codeDrafts(parsing))], patches);
   for (const { name, location, config, path } of models) {
     if (!config.enabled || !path.toLowerCase().endsWith(".py")) continue;
     const hint = "Rewrite it in SQL, disable it, or list it in .dbtignore.";

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { cellOf } from "../../../user-code/columns.ts";
 import type { ExtractorReadContext } from "../../define-extractor.ts";
-import { wkbFromGeoJson } from "../../geometry/from-geojson.ts";
-import type { Block, Cell, Column, ReadRequest, Source, SourceContext, SourceType } from "../../source.ts";
+import type { Block, ReadRequest, Source, SourceContext, SourceType } from "../../source.ts";
 import { loadExtractor, type LoadedExtractor } from "./load-extractor.ts";
 
 /** The source that a user's `defineExtractor` file describes. */
@@ -15,12 +15,6 @@ export async function custom(block: Block): Promise<SourceType> {
     fingerprint: loaded.code,
     open: (values, context) => openExtractor(loaded, values, context),
   };
-}
-
-function cellOf(value: unknown, { type, srid = 0 }: Column): Cell {
-  if (value === null || value === undefined) return null;
-  if (type === "jsonb") return JSON.stringify(value);
-  return type === "geometry" && !(value instanceof Uint8Array) ? wkbFromGeoJson(value, srid) : value;
 }
 
 function openExtractor({ extractor, columns, blame }: LoadedExtractor, settings: unknown, base: SourceContext): Source {
