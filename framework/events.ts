@@ -45,6 +45,8 @@ export type EngineEvent =
       readonly task: Task;
       readonly rows?: number;
       readonly totalRows?: number;
+      /** What is counted, if not rows. */
+      readonly unit?: string;
       readonly note?: string;
     }
   | { readonly kind: "finished"; readonly task: Task; readonly outcome: Outcome };

@@ -7,9 +7,9 @@ function withCommas(count: number): string {
 }
 
 /** Such as `extract crashes: 20,000 of 900,000 rows`. */
-export function formatProgress({ task, rows, totalRows, note }: Progress): string {
+export function formatProgress({ task, rows, totalRows, unit = "rows", note }: Progress): string {
   const total = totalRows === undefined ? "" : ` of ${withCommas(totalRows)}`;
-  const state = [rows === undefined ? "" : `${withCommas(rows)}${total} rows`, note].filter(Boolean).join(", ");
+  const state = [rows === undefined ? "" : `${withCommas(rows)}${total} ${unit}`, note].filter(Boolean).join(", ");
   return `${task.label} ${task.name}${state && `: ${state}`}`;
 }
 

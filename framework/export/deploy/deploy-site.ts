@@ -60,7 +60,7 @@ async function upload({ invocation, task }: DeployRun, folder: BucketFolder, pla
       ? folder.putInParts(path, file, headers, signal)
       : folder.put(path, await readFile(file), headers));
     plan.ours.set(path, { path, digest, etag });
-    emit({ kind: "progress", task, note: `${++done} of ${counted(plan.uploads.length, "file")}` });
+    emit({ kind: "progress", task, rows: ++done, totalRows: plan.uploads.length, unit: "files" });
   }
   for (const wave of distinct(plan.uploads.map((file) => file.wave))) {
     const files = plan.uploads.filter((file) => file.wave === wave);

@@ -74,7 +74,7 @@ ${bucket.yaml()}`;
     expect(await bucket.deploy(0, "--dry-run")).toMatch(/would upload 4 files[^]*upload index.html/);
     expect(bucket.writes).toEqual([]);
 
-    await bucket.deploy(0);
+    expect(await bucket.deploy(0)).not.toMatch(/1 of 4 files[^]*2 of 4 files[^]*3 of 4 files/);
     const paths = ["data/lots/0/0/0.pbf", "data/lots/tiles.json", "app.js", "index.html"];
     expect(bucket.writes).toEqual([RECORD, ...paths, RECORD].map((path) => `PUT ${path}`));
     const headersOf = (path) =>
