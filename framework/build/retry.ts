@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../errors/error.ts";
 import type { Flags, Invocation } from "../invocation.ts";
 import { loadProject } from "../manifest/load-project.ts";

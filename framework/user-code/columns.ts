@@ -37,7 +37,7 @@ export function cellOf(value: unknown, { type, srid = 0 }: Column): Cell {
   if (value === null || value === undefined) return null;
   if (type === "jsonb") return JSON.stringify(value);
   // A string is WKT, or the hex that Postgres prints.
-  return type === "geometry" && typeof value === "object" && !(value instanceof Uint8Array)
-    ? wkbFromGeoJson(value, srid)
-    : value;
+  if (type !== "geometry" || typeof value !== "object") return value;
+  // PostGIS keeps an unclosed ring that comes as hex, but refuses it as bytes.
+  return value instanceof Uint8Array ? Buffer.from(value).toString("hex") : wkbFromGeoJson(value, srid);
 }

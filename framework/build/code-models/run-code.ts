@@ -3,7 +3,7 @@ import { shortHash } from "../../database/publish/names.ts";
 import { quoteIdentifier, quoteLiteral, quoteRelation } from "../../database/quote.ts";
 import { TsdbtError } from "../../errors/error.ts";
 import { didYouMean } from "../../errors/suggest.ts";
-import { CopyEncoder } from "../../extract/landing/copy-encoder.ts";
+import { TextCopyEncoder } from "../../extract/landing/copy/text-encoder.ts";
 import type { ModelCode } from "../../manifest/nodes.ts";
 import type { CompiledSql, Renderer } from "../../template/renderer.ts";
 import { cellOf } from "../../user-code/columns.ts";
@@ -104,7 +104,8 @@ export async function runCode<Done>(
   const output = await openOutput(job, code);
   const names = await nameInputs(job, renderer, code);
   const vars = await renderer.renderHook(node, { sql: code.varsTemplate, transaction: true }, job.scope);
-  const encoder = new CopyEncoder();
+  const encoder = new TextCopyEncoder();
+  const types = columns.map(({ type }) => type);
   try {
     const result = model.run(contextOf(job, code, names, output, JSON.parse(vars.sql) as ModelContext["vars"]));
     if (!(Symbol.asyncIterator in result)) await result;
@@ -112,7 +113,7 @@ export async function runCode<Done>(
       for await (const records of result) {
         invocation.signal.throwIfAborted();
         const rows = records.map((record) => columns.map((column) => cellOf(record[column.name], column)));
-        if (rows.length > 0) await connection.copyFrom(`copy ${output} from stdin`, encoder.encode(columns, rows));
+        if (rows.length > 0) await connection.copyFrom(`copy ${output} from stdin`, encoder.encode(types, rows));
       }
     }
   } catch (error) {

@@ -16,6 +16,8 @@ export interface Seekable extends Input {
 
 /** Small enough that its rows die young, and that Postgres works on one batch while the next is decoded. */
 export const CHUNK_BYTES = 64 * 1024;
+/** Each read is a trip to the thread pool. */
+const READ_BYTES = 8 * CHUNK_BYTES;
 
 export async function seekableFile(name: string, handle: FileHandle): Promise<Seekable> {
   const { size } = await handle.stat();
@@ -35,10 +37,13 @@ function seekable(name: string, size: number, read: Seekable["read"]): Seekable 
   return file;
 }
 
-/** Streams part of a file, reading a few chunks ahead. */
+/** Streams part of a file, reading ahead. */
 export async function* bytesBetween(file: Seekable, start: number, end: number): AsyncGenerator<Buffer> {
-  const chunkAt = (at: number): Promise<Buffer> => file.read(at, Math.min(CHUNK_BYTES, end - at));
-  yield* readAhead(Math.ceil((end - start) / CHUNK_BYTES), 4, (index) => chunkAt(start + index * CHUNK_BYTES));
+  const partAt = (at: number): Promise<Buffer> => file.read(at, Math.min(READ_BYTES, end - at));
+  const parts = readAhead(Math.ceil((end - start) / READ_BYTES), 2, (index) => partAt(start + index * READ_BYTES));
+  for await (const part of parts) {
+    for (let at = 0; at < part.length; at += CHUNK_BYTES) yield part.subarray(at, at + CHUNK_BYTES);
+  }
 }
 
 /** Yields `load(0)`, `load(1)` and so on, with up to `ahead` of them under way. */

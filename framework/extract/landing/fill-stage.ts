@@ -1,7 +1,8 @@
 import type { Layout } from "../columns/layout.ts";
 import type { Report } from "../open-source.ts";
 import type { Batch } from "../source.ts";
-import { CopyEncoder } from "./copy-encoder.ts";
+import { BINARY_HEADER, BINARY_TRAILER, BinaryCopyEncoder } from "./copy/binary-encoder.ts";
+import { TextCopyEncoder } from "./copy/text-encoder.ts";
 import type { Stage } from "./stage.ts";
 
 const PROGRESS_EVERY_MS = 500;
@@ -28,7 +29,9 @@ export interface Filling {
 export async function fillStage(filling: Filling): Promise<string | undefined> {
   const { stage, layout, fingerprint, limit, report, signal } = filling;
   const batches = filling.batches[Symbol.asyncIterator]();
-  const encoder = new CopyEncoder();
+  const text = new TextCopyEncoder();
+  /** Dropped at the first batch that it cannot write, as the rest will be much the same. */
+  let binary: BinaryCopyEncoder | undefined = new BinaryCopyEncoder();
   const showProgress = progressMeter(filling);
   let { watermark } = filling;
   let rows = stage.rows;
@@ -42,19 +45,28 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
     return next.done ? undefined : next.value;
   }
 
-  /** One COPY: up to a checkpoint, a change of columns or the end. */
-  async function* chunks(): AsyncIterable<Uint8Array> {
-    const columns = layout.loaded;
+  /** One COPY: up to a checkpoint, a change of columns or of format, or the end. */
+  async function* chunks(columns: Layout["loaded"]): AsyncIterable<Uint8Array> {
+    const types = columns.map(({ type }) => type);
+    cursor = undefined;
+    if (binary) yield BINARY_HEADER;
+    const trailer = binary ? [BINARY_TRAILER] : [];
     while (batch !== undefined && layout.loaded === columns) {
-      const kept = Math.min(batch.rows.length, limit - rows);
-      yield* encoder.encode(columns, kept < batch.rows.length ? batch.rows.slice(0, kept) : batch.rows);
-      rows += kept;
+      const kept = batch.rows.length > limit - rows ? batch.rows.slice(0, limit - rows) : batch.rows;
+      const bytes = binary?.encode(types, kept);
+      if (binary && !bytes) {
+        binary = undefined;
+        break;
+      }
+      yield* bytes ? [bytes] : text.encode(types, kept);
+      rows += kept.length;
       watermark = batch.watermark ?? watermark;
       showProgress(rows);
       cursor = fingerprint === undefined ? undefined : batch.cursor;
-      if (cursor !== undefined) return;
+      if (cursor !== undefined) break;
       batch = await nextBatch();
     }
+    yield* trailer;
   }
 
   try {
@@ -63,8 +75,10 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
     while (batch !== undefined) {
       // Each new hash rewrites the rows so far, so after a late column it waits for the end.
       const isSettled = stage.rows === firstRows || fingerprint !== undefined;
-      await stage.conform(layout.loaded, isSettled ? filling.hash() : undefined);
-      await stage.copy(chunks());
+      const columns = layout.loaded;
+      await stage.conform(columns, isSettled ? filling.hash() : undefined);
+      if (binary) await stage.copy(chunks(columns), "binary");
+      if (!binary) await stage.copy(chunks(columns), "text");
       if (fingerprint !== undefined && cursor !== undefined) {
         await stage.saveCheckpoint({ fingerprint, cursor, watermark });
         batch = await nextBatch();
@@ -74,7 +88,7 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
     await batches.return?.();
   }
   await stage.conform(layout.loaded, filling.hash());
-  if (encoder.hasReplacedNul)
+  if (text.hasReplacedNul)
     report.warn("Some text held NUL characters, which Postgres cannot store. Each is now U+FFFD.");
   return watermark;
 }

@@ -6,6 +6,9 @@ import { survey } from "../../database/publish/survey.ts";
 import { quoteIdentifier, quoteRelation, type RelationName } from "../../database/quote.ts";
 import { lockWaitOf, type Landing } from "./landing.ts";
 
+/** Enough to plan the first queries. Autovacuum soon takes a full sample of a new table, and keeps nobody waiting. */
+const SMALL_SAMPLE = "set local default_statistics_target = 10";
+
 /** Indexes and analyzes a finished table, then puts it in the raw table's place. Commit soon after. */
 export async function publishTable(landing: Landing, draft: RelationName): Promise<void> {
   const { connection, table, raw, report } = landing;
@@ -22,7 +25,7 @@ export async function publishTable(landing: Landing, draft: RelationName): Promi
     const index = quoteIdentifier(fitName(`${target.identifier}_${name}_idx`, DRAFT_SUFFIX));
     statements.push(`create index ${index} on ${quoteRelation(draft)} using gist (${quoteIdentifier(name)})`);
   }
-  await connection.execute([...statements, `analyze ${quoteRelation(draft)}`].join(";\n"));
+  await connection.execute([...statements, SMALL_SAMPLE, `analyze ${quoteRelation(draft)}`].join(";\n"));
   const { notes } = await publishDraft(connection, { draft, target, ...lockWaitOf(landing) });
   for (const note of notes) report.note(note);
 }

@@ -92,11 +92,11 @@ export class Stage {
     this.#hash = hash;
   }
 
-  async copy(data: AsyncIterable<Uint8Array>): Promise<void> {
+  async copy(data: AsyncIterable<Uint8Array>, format: "text" | "binary"): Promise<void> {
     const columns = this.#columns.length > 0 ? `(${columnList(this.#columns)})` : "";
     try {
       this.rows += await this.#connection.copyFrom(
-        `copy ${this.name} ${columns} from stdin${this.#isFresh ? " with (freeze)" : ""}`,
+        `copy ${this.name} ${columns} from stdin with (format ${format}, freeze ${this.#isFresh})`,
         data,
       );
     } catch (error) {
@@ -124,7 +124,7 @@ export class Stage {
   }
 
   #unfitValue(error: QueryError): TsdbtError {
-    const [, line, column] = /, line (\d+), column (.+?):/.exec(error.details.join("\n")) ?? [];
+    const [, line, column] = /, line (\d+), column (.+?)(?::|$)/m.exec(error.details.join("\n")) ?? [];
     if (column === undefined) return error;
     const place = `Row ${this.rows + Number(line)} has a value that does not fit column ${column}`;
     return new TsdbtError("data", `${place}: ${error.message}`, {

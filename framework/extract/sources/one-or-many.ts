@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** A setting that takes one value or a list of them. */
 export function oneOrMany<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ELEMENTS } from "../formats/osm/block.ts";
 import { openOsmTable } from "../formats/osm/osm-table.ts";
 import { readHeader } from "../formats/osm/pbf-file.ts";

@@ -17,10 +17,19 @@ export interface DbfField {
   readonly width: number;
 }
 
+/** Several records, in each of the forms that make some kind of value quick to read. */
+interface Records {
+  readonly bytes: Buffer;
+  readonly view: DataView;
+  readonly text: string;
+  readonly isPlain: boolean;
+}
+
 const HEADER_BYTES = 32;
 const FIELD_BYTES = 32;
 const END_OF_FIELDS = 0x0d;
 const DELETED = 0x2a;
+const FOUR_SPACES = 0x2020_2020;
 const KINDS: Readonly<Record<string, ColumnType>> = { C: "text", D: "date", L: "boolean", I: "integer" };
 const NOT_ASCII = /[\x80-\xff]/;
 const INTEGER = /^[-+]?\d+$/;
@@ -90,11 +99,11 @@ export class DbfReader {
     const bytes = window.bytes.subarray(position - window.start, position - window.start + count * recordBytes);
     // One string for the batch, sliced for each value, saves a call into the decoder for all that is ASCII.
     const text = bytes.toString("latin1");
-    const isPlain = isAscii(bytes);
+    const batch = { bytes, view: new DataView(bytes.buffer, bytes.byteOffset), text, isPlain: isAscii(bytes) };
     const rows: (Cell[] | undefined)[] = [];
     for (let at = 0; at < bytes.length; at += recordBytes) {
       const isDeleted = bytes[at] === DELETED;
-      rows.push(isDeleted ? undefined : fields.map((field) => this.cell(field, at, bytes, text, isPlain)));
+      rows.push(isDeleted ? undefined : fields.map((field) => this.cell(field, at, batch)));
     }
     this.done += count;
     if (this.remaining === 0) await window.drain();
@@ -105,10 +114,12 @@ export class DbfReader {
     return this.window.close();
   }
 
-  private cell(field: DbfField, record: number, bytes: Buffer, text: string, isPlain: boolean): Cell {
+  private cell(field: DbfField, record: number, { bytes, view, text, isPlain }: Records): Cell {
     let start = record + field.offset;
     let end = start + field.width;
     if (field.kind === "I" && field.width === 4) return bytes.readInt32LE(start);
+    // Most of a file is padding.
+    while (end - start >= 4 && view.getInt32(end - 4) === FOUR_SPACES) end -= 4;
     while (end > start && (bytes[end - 1] === 32 || bytes[end - 1] === 0)) end--;
     while (start < end && bytes[start] === 32) start++;
     // A NUL ends a value, and what follows it is left over from an earlier one.

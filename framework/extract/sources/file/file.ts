@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { withGeometry } from "../../formats/geometry-columns.ts";
 import { FORMATS, openTable, SHAPEFILE_SIDECARS } from "../../formats/open-table.ts";
 import type { Table } from "../../formats/table.ts";

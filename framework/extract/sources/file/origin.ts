@@ -13,7 +13,6 @@ export interface Origin {
 
 export const ABSENT: Version = { tag: "absent" };
 export const PARALLEL_DOWNLOADS = 3;
-const HASH_BYTES = 1024 * 1024;
 
 /** One version for several files, which keeps each file's own tag. */
 export async function versionOfAll(origins: readonly Origin[], previous: Version | undefined): Promise<Version> {
@@ -34,7 +33,6 @@ export async function closeAll(origins: readonly Origin[]): Promise<void> {
 
 export async function sha256Of(file: Seekable): Promise<string> {
   const hash = createHash("sha256");
-  const chunks = readAhead(Math.ceil(file.size / HASH_BYTES), 2, (index) => file.read(index * HASH_BYTES, HASH_BYTES));
-  for await (const chunk of chunks) hash.update(chunk);
+  for await (const chunk of file.bytes()) hash.update(chunk);
   return hash.digest("hex");
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { TsdbtError } from "../../../errors/error.ts";
 import type { SourceContext } from "../../source.ts";
 import { archiveIn } from "./archive.ts";
