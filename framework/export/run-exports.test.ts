@@ -184,3 +184,15 @@ serverTest("a role that may only read a view can export it", async () => {
   expect((await project.runInProcess("export")).output).toContain("permission denied for table things");
   expect(listing(project)).toEqual(["a.jsonl"]);
 });
+
+test("exports the published version of a withheld model, and says so", async () => {
+  const project = await createProject({
+    "manifest.yml": manifestWith({ a: IDS }),
+    "models/things.sql": "{{ config(materialized='table') }} select {{ var('id', 1) }} as id",
+    "tests/positive.sql": "select id from {{ ref('things') }} where id < 0",
+  });
+  await project.runInProcess("build");
+  await project.runInProcess("build", "--vars", "{id: -1}");
+  expect(await runExport(project)).toContain("was withheld, so this is the version before it");
+  expect(project.read("exports/a.jsonl")).toBe('{"id":1}\n');
+});

@@ -12,6 +12,7 @@ import { FlatBuffer } from "./flatbuffer.ts";
 import { packTree } from "./flatgeobuf-index.ts";
 import { encodeFeature, encodeHeader } from "./flatgeobuf-tables.ts";
 
+const SPOOL_MB = 112;
 const MAGIC = Buffer.from("fgb\x03fgb\x00", "latin1");
 
 /** FlatGeobuf's column types. Those below `STRING` have a fixed size. */
@@ -65,7 +66,7 @@ function writeProperties({ bytes, starts, lengths }: Row, types: readonly number
 export function writeFlatGeobuf(job: ExportJob): Promise<Written> {
   const { node } = job;
   const main = job.shape as Column;
-  return withSpool(job.draft, async (spool) => {
+  return withSpool(job.draft, SPOOL_MB, async (spool) => {
     const crs = await readCrs(job, main);
     const { columns, notes } = await fitColumns(job, misfitOf);
     const types = columns.map(typeOf);

@@ -14,6 +14,7 @@ const FIRST_READ_BYTES = 16_384;
 const GZIP = 2;
 const VECTOR_TILE = 1;
 const LEAF_ENTRIES = 4096;
+const SPOOL_MB = 4;
 
 /** Tiles that repeat, such as those inside one large polygon, are small. Only so many are remembered. */
 const REPEATS = { maxBytes: 1000, maxCount: 20_000 };
@@ -82,7 +83,7 @@ function headerOf(sections: readonly number[], counts: readonly number[], metada
 }
 
 export function writePmTiles(job: ExportJob): Promise<Written> {
-  return withSpool(job.draft, async (spool) => {
+  return withSpool(job.draft, SPOOL_MB, async (spool) => {
     const tiles: { tileId: number; content: number }[] = [];
     const seen = new Map<string, number>();
     const { metadata, ...written } = await makeTileset(job, (tile) => {

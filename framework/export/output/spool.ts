@@ -1,6 +1,5 @@
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
-
-const MEMORY_BYTES = 112 << 20;
+import { Bytes } from "./bytes.ts";
 
 /** Numbered records that are read back in another order. What memory cannot hold goes to a file without a name. */
 export class Spool {
@@ -9,8 +8,9 @@ export class Spool {
   readonly #memory: Buffer;
   #offsets = new Float64Array(1024);
   #bytesInFile = 0;
+  readonly #lastRead = new Bytes();
 
-  constructor(path: string, memoryBytes = MEMORY_BYTES) {
+  constructor(path: string, memoryBytes: number) {
     this.#memory = Buffer.allocUnsafe(memoryBytes);
     this.#file = openSync(path, "wx+");
     unlinkSync(path);
@@ -35,15 +35,17 @@ export class Spool {
     return (this.#offsets[index + 1] as number) - (this.#offsets[index] as number);
   }
 
-  /** Valid until the next `add`. */
+  /** Valid until the next `add` or `read`. */
   read(index: number): Buffer {
     const offset = this.#offsets[index] as number;
     const size = this.sizeOf(index);
     const inMemory = offset - this.#bytesInFile;
     if (inMemory >= 0) return this.#memory.subarray(inMemory, inMemory + size);
-    const record = Buffer.allocUnsafe(size);
-    readSync(this.#file, record, 0, size, offset);
-    return record;
+    const record = this.#lastRead;
+    record.length = 0;
+    record.extend(size);
+    readSync(this.#file, record.buffer, 0, size, offset);
+    return record.view();
   }
 
   close(): void {
@@ -51,8 +53,8 @@ export class Spool {
   }
 }
 
-export async function withSpool<T>(draft: string, work: (spool: Spool) => Promise<T>): Promise<T> {
-  const spool = new Spool(draft);
+export async function withSpool<T>(draft: string, memoryMb: number, work: (spool: Spool) => Promise<T>): Promise<T> {
+  const spool = new Spool(draft, memoryMb << 20);
   return work(spool).finally(() => spool.close());
 }
 

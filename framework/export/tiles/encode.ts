@@ -3,6 +3,7 @@ import { orderBy } from "../output/order.ts";
 import { PROPERTIES_START, propertiesEnd } from "./features.ts";
 import { POINTS, POLYGONS } from "./geometry.ts";
 import { EXTENT } from "./snap.ts";
+import { hashOf, ValueTable } from "./value-table.ts";
 
 /** The first byte of each field, from version 2.1 of the vector tile specification. */
 const TILE = { layer: 0x1a };
@@ -47,7 +48,7 @@ export class TileEncoder {
   readonly #feature = new Bytes();
   readonly #list = new Bytes();
   readonly #tile = new Bytes();
-  readonly #valueNumbers = new Map<string, number>();
+  #table = new ValueTable();
   #ranks: number[] = [];
   #offsets: number[] = [0];
 
@@ -111,20 +112,18 @@ export class TileEncoder {
       tile.copy(features.buffer, this.#offsets[index] as number, this.#offsets[index + 1] as number);
     }
     features.length = values.length = 0;
-    this.#valueNumbers.clear();
+    this.#table = new ValueTable();
     this.#ranks = [];
     this.#offsets = [0];
     return tile.view();
   }
 
   #numberOf(record: Buffer, start: number, end: number): number {
-    const key = record.toString("latin1", start, end);
-    let number = this.#valueNumbers.get(key);
-    if (number === undefined) {
-      number = this.#valueNumbers.size;
-      this.#valueNumbers.set(key, number);
-      writeField(this.#values, LAYER.value, record, start, end);
-    }
-    return number;
+    const values = this.#values;
+    const hash = hashOf(record, start, end);
+    const number = this.#table.find(values.buffer, hash, record, start, end);
+    if (number >= 0) return number;
+    writeField(values, LAYER.value, record, start, end);
+    return this.#table.add(hash, values.length - (end - start), values.length);
   }
 }

@@ -1,6 +1,6 @@
 import type { ExportSettings } from "../../manifest/nodes.ts";
 import { orderBy } from "../output/order.ts";
-import type { Box } from "../read/wkb.ts";
+import { addPoint, type Box, emptyBox } from "../read/wkb.ts";
 import { clip } from "./clip.ts";
 import type { TileEncoder } from "./encode.ts";
 import { type FeatureStore, geometryOf } from "./features.ts";
@@ -24,6 +24,8 @@ export interface Tile extends TileAddress {
 interface Contents {
   readonly features: Uint32Array;
   readonly clipped: ReadonlyMap<number, Geometry>;
+  /** Holds them all. */
+  readonly extent: Box;
 }
 
 /**
@@ -45,10 +47,14 @@ function byPriority({ boxes, spool }: FeatureStore): Uint32Array {
   });
 }
 
-function narrow({ boxes, spool }: FeatureStore, parent: Contents, { z, x, y }: TileAddress): Contents {
+function narrow({ boxes, spool }: FeatureStore, parent: Contents, { z, x, y }: TileAddress): Contents | undefined {
   const side = 2 ** -z;
   const box: Box = [(x - BUFFER) * side, (y - BUFFER) * side, (x + 1 + BUFFER) * side, (y + 1 + BUFFER) * side];
   const [west, north, east, south] = box;
+  const whole = parent.extent;
+  if (whole[0] > east || whole[2] < west || whole[1] > south || whole[3] < north) return undefined;
+  if (whole[0] >= west && whole[2] <= east && whole[1] >= north && whole[3] <= south) return parent;
+  const extent = emptyBox();
   const features = new Uint32Array(parent.features.length);
   const clipped = new Map<number, Geometry>();
   let count = 0;
@@ -65,8 +71,10 @@ function narrow({ boxes, spool }: FeatureStore, parent: Contents, { z, x, y }: T
       clipped.set(feature, part);
     }
     features[count++] = feature;
+    addPoint(extent, Math.max(left, west), Math.max(top, north));
+    addPoint(extent, Math.min(right, east), Math.min(bottom, south));
   }
-  return { features: count === features.length ? parent.features : features.slice(0, count), clipped };
+  return count > 0 ? { features: features.slice(0, count), clipped, extent } : undefined;
 }
 
 /** Every tile that has a feature, depth first, so that memory holds one branch of the pyramid. */
@@ -92,7 +100,7 @@ export function cutTiles(store: FeatureStore, encoder: TileEncoder, settings: Ex
 
   function* descend(parent: Contents, address: TileAddress): Generator<Tile> {
     const contents = narrow(store, parent, address);
-    if (contents.features.length === 0) return;
+    if (contents === undefined) return;
     const { z, x, y } = address;
     if (z >= minzoom) yield encode(contents, address);
     if (z === maxzoom) return;
@@ -101,5 +109,6 @@ export function cutTiles(store: FeatureStore, encoder: TileEncoder, settings: Ex
     }
   }
 
-  return descend({ features: byPriority(store), clipped: new Map() }, { z: 0, x: 0, y: 0 });
+  const everywhere: Box = [-Infinity, -Infinity, Infinity, Infinity];
+  return descend({ features: byPriority(store), clipped: new Map(), extent: everywhere }, { z: 0, x: 0, y: 0 });
 }

@@ -15,6 +15,7 @@ import { cutTiles, type Tile } from "./pyramid.ts";
 
 const MAX_TILES = 5_000_000;
 const TURN_MS = 50;
+const SPOOL_MB = 64;
 
 /** What TileJSON and a PMTiles archive both say of their tiles. */
 export interface TilesetMetadata {
@@ -91,7 +92,7 @@ function refuseTooMany({ node }: ExportJob, tiles: number): void {
 /** Reads the export's features and hands each of their tiles to `keep`. */
 export function makeTileset(job: ExportJob, keep: (tile: Tile) => void): Promise<Tileset> {
   const { settings } = job.node;
-  return withSpool(job.draft, async (spool) => {
+  return withSpool(job.draft, SPOOL_MB, async (spool) => {
     const { columns, notes } = await fitColumns(job, tileMisfit);
     const store = new FeatureStore(spool);
     const properties = new Bytes();
