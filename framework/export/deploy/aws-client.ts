@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { AwsV4Signer } from "aws4fetch";
 import type { Dispatcher } from "undici";
 import { TsdbtError } from "../../errors/error.ts";
@@ -57,6 +58,8 @@ export class AwsClient {
     this.#bucket = bucket;
     this.#invocation = invocation;
     this.#dispatcher = createDispatcher(invocation.env);
+    // Each request under way listens for Ctrl-C, and Node takes more than ten listeners for a leak.
+    setMaxListeners(0, invocation.signal);
   }
 
   send(request: AwsRequest): Promise<AwsAnswer> {
