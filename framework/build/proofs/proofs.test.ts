@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { isClusterRunning, stopCluster } from "../../database/local/cluster.ts";
 import { column, idTests, statuses, table } from "../../testing/build-fixture.ts";
-import { createProject, eventually, serverTest } from "../../testing/index.ts";
+import { cleanUpLater, createFolder, createProject, eventually, serverTest } from "../../testing/index.ts";
 
 /** Builds one model for each case, and tells which of them a later build runs. */
 async function projectOf(setUp: string, models: Record<string, string>, options = {}) {
@@ -279,3 +281,50 @@ test("after any edits and runs, a build gives what a forced build gives", async 
   });
   await fc.assert(property, { seed: 4, numRuns: 20, endOnFailure: true });
 }, 180_000);
+
+test("granting again what is granted, as an on-run-end hook does, disproves nothing", async () => {
+  const { runsAfter } = await projectOf("create table raw as select 1 as id", { a: "table raw" });
+  const grant = "grant select on all tables in schema public to public";
+  expect(await runsAfter(grant)).toEqual(["a"]);
+  expect(await runsAfter(grant)).toEqual([]);
+  expect(await runsAfter("revoke select on a from public")).toEqual(["a"]);
+});
+
+test("notices a new macro that takes over the making of a table", async () => {
+  const project = await projectOf("select 1", { a: "select 1 as id" });
+  project.write(
+    "macros/m.sql",
+    "{% macro create_table_as(temporary, relation, sql) %}create table {{ relation }} as select 2 as id{% endmacro %}",
+  );
+  expect(await project.runsAfter("select 1")).toEqual(["a"]);
+  expect(await column(project, "table a")).toEqual([2]);
+});
+
+test("notices what a test's thresholds read", async () => {
+  const limit = "'> (select n from allowed)'";
+  const project = await createProject({
+    "models/a.sql": table("select null::int as id"),
+    "models/a.yml": idTests("a", `[{not_null: {config: {error_if: ${limit}, warn_if: ${limit}}}}]`),
+  });
+  await project.query("create table allowed as select 1 as n");
+  await project.runInProcess("build");
+  expect(await statuses(project, "build")).toEqual({ a: "unchanged", not_null_a_id: "unchanged" });
+  await project.query("update allowed set n = 0");
+  expect(await statuses(project, "build")).toEqual({ a: "unchanged", not_null_a_id: "fail" });
+});
+
+serverTest("builds an unlogged table again after a crash has emptied it", async () => {
+  const folder = createFolder({
+    "manifest.yml": "name: demo",
+    "models/a.sql": table("select 1 as id", "unlogged=true"),
+    "models/kept.sql": table("select 1 as id"),
+  });
+  const local = join(folder.dir, ".tsdbt/local");
+  cleanUpLater(() => stopCluster(local));
+  await folder.runInProcess("build");
+  // SIGQUIT is Postgres's immediate shutdown, after which it recovers as from a crash.
+  process.kill(Number.parseInt(folder.read(".tsdbt/local/data/postmaster.pid")), "SIGQUIT");
+  await eventually(() => !isClusterRunning(local));
+  expect((await folder.runInProcess("plan")).output).toContain("the rows of its own output changed");
+  expect(await statuses(folder, "build")).toEqual({ a: "success", kept: "unchanged" });
+});

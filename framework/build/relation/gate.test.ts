@@ -102,3 +102,92 @@ test("tests see what post-hooks did, and a hook's commit publishes nothing", asy
   expect(await statuses(project, "build")).toEqual({ a: "withheld", unique_a_id: "fail" });
   expect(await column(project, "table a")).toEqual([1]);
 });
+
+describe.each([
+  ["spells out the table", "select id from {{ ref('a').schema }}.{{ ref('a').identifier }} where id < 0"],
+  ["reads it through a function", "select lowest() from {{ ref('a') }} where lowest() < 0"],
+  [
+    "looks it up in the catalog",
+    `select 1 as n where (select data_type from information_schema.columns
+     where table_name = '{{ ref("a").identifier }}') is distinct from 'integer'`,
+  ],
+])("a test that %s", (_, sql) => {
+  test("sees the new version", async () => {
+    const model = table("select {{ var('id') }} as id", "indexes=[{'columns': ['id'], 'name': 'mine'}]");
+    const project = await createProject({ "models/a.sql": model, "tests/t.sql": sql });
+    await project.query(`begin; set local check_function_bodies = off;
+      create function lowest() returns int language sql as 'select min(id) from a'; commit`);
+    expect(await statuses(project, "build", "--vars", "id: 1")).toEqual({ a: "success", t: "pass" });
+    expect(await statuses(project, "build", "--vars", "id: -1.5")).toEqual({ a: "withheld", t: "fail" });
+    expect(await column(project, "select id || indexname from a, pg_indexes where tablename = 'a'")).toEqual(["1mine"]);
+    expect(await leftovers(project)).toEqual([]);
+    const results = await project
+      .open()
+      .database.withConnection((session) => session.execute(project.read("target/withheld/t.sql")));
+    expect(results.findLast((result) => result.command === "SELECT")?.rows).toHaveLength(1);
+  });
+});
+
+test.each([
+  "after_commit('insert into {{ this }} values (1)')",
+  "['vacuum {{ this }}', 'insert into {{ this }} values (1)']",
+])("rows that a hook writes after publishing are tested then: %s", async (hooks) => {
+  const project = await createProject({
+    "models/a.sql": table("select 1 as id", `post_hook=${hooks}`),
+    "models/b.sql": "select * from {{ ref('a') }}",
+    "models/tests.yml": idTests("a"),
+  });
+  expect(await statuses(project, "build")).toEqual({ a: "success", unique_a_id: "fail", b: "skipped" });
+});
+
+test.each([
+  ["wraps dbt's", "{{ return(dbt.materialization_table_default()) }}"],
+  [
+    "commits twice and vacuums",
+    `{% do run_query('create table if not exists ' ~ this ~ ' (id int); delete from ' ~ this ~ '; commit') %}
+     {% call statement('main') %}insert into {{ this }} {{ sql }}{% endcall %}
+     {% do adapter.commit() %}
+     {% do run_query('vacuum ' ~ this) %}`,
+  ],
+])("a project's own materialization that %s is withheld too", async (_, body) => {
+  const project = await createProject({
+    "macros/mine.sql": `{% materialization mine, default %}${body}{% endmaterialization %}`,
+    "models/a.sql": "{{ config(materialized='mine') }} select unnest(array{{ var('ids') }}) as id",
+    "models/tests.yml": idTests("a"),
+  });
+  const build = (ids: string) => statuses(project, "build", "--vars", `ids: [${ids}]`);
+  expect(await build("1")).toEqual({ a: "success", unique_a_id: "pass" });
+  expect(await build("2, 2")).toEqual({ a: "withheld", unique_a_id: "fail" });
+  expect(await column(project, "table a")).toEqual([1]);
+  const results = await project
+    .open()
+    .database.withConnection((session) => session.execute(project.read("target/withheld/unique_a_id.sql")));
+  expect(results.findLast((result) => result.command === "SELECT")?.rows).toEqual([["2", "2"]]);
+  expect(await build("3")).toEqual({ a: "success", unique_a_id: "pass" });
+  expect(await column(project, "table a")).toEqual([3]);
+});
+
+test("a withheld build stores a sample of its failing rows, or all of them under store_failures", async () => {
+  const project = await createProject({
+    "models/a.sql": table("select null::int as id from generate_series(1, 10001)"),
+    "models/tests.yml": idTests("a", "[not_null]"),
+  });
+  const count = "select count(*)::int from public_dbt_test__audit.not_null_a_id";
+  expect((await project.runInProcess("build")).output).toContain("(the first 10000)");
+  expect(await column(project, count)).toEqual([10_000]);
+  expect((await project.runInProcess("build", "--store-failures")).output).not.toContain("the first");
+  expect(await column(project, count)).toEqual([10_001]);
+});
+
+test.each(["a", "long".repeat(11), "long".repeat(14)])("errors name the model %s, not its draft", async (name) => {
+  const project = await createProject({
+    [`models/${name}.sql`]: table("select 1 as id", 'post_hook="alter table {{ this }} add check (id > 1)"'),
+    "tests/t.sql": `select idd from {{ ref('${name}') }}`,
+  });
+  const refused = await project.runInProcess("build");
+  expect(refused.output).toContain(`of relation "${name}" is violated`);
+  project.write(`models/${name}.sql`, table("select 1 as id"));
+  const withheld = await project.runInProcess("build");
+  expect(withheld.output).toContain(`"${name}.id"`);
+  expect(refused.output + withheld.output).not.toContain("__tsdbt");
+});

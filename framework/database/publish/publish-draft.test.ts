@@ -180,3 +180,46 @@ serverTest("parallel swaps under shared views and busy readers all go through", 
   reading.abort();
   await Promise.all(readers);
 });
+
+serverTest("row security holds for a waiting draft, and for another role's materialized view", async () => {
+  const project = await builtProject();
+  const { name } = await project.createRole();
+  await project.query(`
+    grant all on schema public to ${name}; grant select on a to ${name};
+    alter default privileges grant select on tables to ${name};
+    alter table a enable row level security;
+    create policy open_rows on a using (exists (select 'é' where a.label <> 'secret'));
+    create materialized view theirs as select label from a; alter table theirs owner to ${name}`);
+  const slow = await project.connect();
+  await slow.execute("begin; table a");
+  project.write("models/a.sql", table("select 'open' as label union all select 'secret'"));
+  const running = project.spawn("run");
+  await running.waitForOutput("waiting for process");
+  await running.kill("SIGKILL");
+  await slow.execute("commit");
+  expect((await slow.execute(`set role ${name}; table a__tsdbt_draft`))[1].rows).toEqual([]);
+
+  expect(await statuses(project, "run")).toEqual({ a: "success" });
+  expect(await column(project, "table theirs")).toEqual(["open"]);
+  expect(await column(project, "select polname from pg_policy")).toEqual(["open_rows"]);
+});
+
+serverTest("a table with a foreign key is replaced without waiting for readers of the other table", async () => {
+  const project = await createProject({
+    "models/a.sql": table(
+      "select 1 as id",
+      `post_hook="alter table {{ this }} add foreign key (id) references wards"`,
+    ),
+  });
+  await project.query("create table wards (id int primary key); insert into wards values (1)");
+  await project.runInProcess("run");
+  const slow = await project.connect();
+  await slow.execute("begin; table wards");
+  const running = project.spawn("run");
+  await running.waitForOutput("1 succeeded");
+  await slow.execute("commit");
+  await running.done;
+  await project.runInProcess("run");
+  expect(await leftovers(project)).toEqual([]);
+  expect(await column(project, "select conname from pg_constraint where contype = 'f'")).toEqual(["a_id_fkey"]);
+});
