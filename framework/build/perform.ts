@@ -2,6 +2,7 @@ import type { Connection } from "../database/connection.ts";
 import type { UnitTestNode } from "../manifest/nodes.ts";
 import { withPostgis } from "./postgis.ts";
 import { buildRelation } from "./relation/build-relation.ts";
+import { withFinalNames } from "./relation/final-names.ts";
 import type { Built } from "./relation/write-relation.ts";
 import { isFailure, taskOf, type Verdict, verdictOfError } from "./result.ts";
 import { type Run, scopeOf } from "./run.ts";
@@ -32,9 +33,10 @@ async function collect(run: Run, connection: Connection, work: Work, verdicts: V
     const { verdict, tests }: Built = await withPostgis(run, connection, () =>
       buildRelation(run, connection, work.node, work.gates),
     );
-    verdicts.push(verdict);
+    verdicts.push(withFinalNames(work.node, verdict));
     if (isFailure(verdict)) verdicts.push(...work.gates.map(() => SKIPPED));
-    else verdicts.push(...(tests ?? (await runTests(run, connection, work.gates))));
+    else if (tests) verdicts.push(...tests.map((test) => withFinalNames(work.node, test)));
+    else verdicts.push(...(await runTests(run, connection, work.gates)));
   }
 }
 

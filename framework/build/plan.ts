@@ -11,7 +11,6 @@ import type { ProjectNode, RelationNode, TestNode } from "../manifest/nodes.ts";
 import { openRun, selectRunnable } from "./open-run.ts";
 import { operationsOf } from "./operations.ts";
 import { nameOfRelation } from "./proofs/catalog-cache.ts";
-import { readsOf } from "./proofs/reads.ts";
 import { traceReads } from "./proofs/trace.ts";
 import { renderRelation, UNCHANGED_RELATION } from "./relation/build-relation.ts";
 import { accumulates, readsOfNode, traceNode } from "./relation/claim.ts";
@@ -20,7 +19,7 @@ import { schedule } from "./scheduler.ts";
 import { isBuilt, nodesOf, planSteps } from "./steps.ts";
 import { TemplateConnection } from "./template-connection.ts";
 import { UNCHANGED_TEST } from "./tests/run-tests.ts";
-import { testClaim } from "./tests/test-proofs.ts";
+import { readsOfTest, testClaim } from "./tests/test-proofs.ts";
 import { storesFailures } from "./tests/test-sql.ts";
 
 export interface PlannedNode {
@@ -47,7 +46,7 @@ async function whyTest(run: Run, connection: Connection, node: TestNode): Promis
   const { sql } = await run.renderer.compile(node, scopeOf(run, template.connection));
   if (!(await template.endIfOnlyRead())) return "its template changes the database";
   const reason = await run.prover.whyRun(connection, testClaim(node, sql));
-  return reason && ((await traceReads(connection, run.prover.cache, await readsOf(sql))).doubt ?? reason);
+  return reason && ((await traceReads(connection, run.prover.cache, await readsOfTest(node, sql))).doubt ?? reason);
 }
 
 async function whyRun(run: Run, connection: Connection, node: ProjectNode): Promise<string | undefined> {

@@ -4,10 +4,12 @@ export function stampOf(rows: string, alias: string): string {
 }
 
 /**
- * SQL for a text that changes whenever the `pg_class` row called `c` does,
- * or its columns, query, policies, indexes, constraints or comments. Vacuum and analyze leave it alone.
+ * SQL for a text that changes with the name, owner, grants or options in the `pg_class` row called `c`,
+ * or its columns, query, policies, indexes, constraints or comments. Vacuum, analyze and a repeated grant leave it alone.
  */
-export const DEFINITION_STAMP = `concat_ws(':', c.oid, c.xmin,
+export const DEFINITION_STAMP = `concat_ws(':', c.oid,
+  hashtextextended(row(c.relnamespace, c.relname, c.relowner, c.relacl, c.reloptions, c.relpersistence,
+    c.relispopulated, c.relrowsecurity, c.relforcerowsecurity)::text, 0),
   ${stampOf("pg_attribute a where a.attrelid = c.oid and a.attnum > 0", "a")},
   ${stampOf("pg_rewrite r where r.ev_class = c.oid", "r")},
   ${stampOf("pg_policy p where p.polrelid = c.oid", "p")},

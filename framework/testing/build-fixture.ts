@@ -16,7 +16,10 @@ interface Entry {
 }
 
 /** Runs a command and gives each node's status from `run_results.json`, or `withheld` or `unchanged`, by name. */
-export async function statuses(project: Pick<TestProject, "runInProcess" | "read">, ...args: string[]): Promise<Record<string, string>> {
+export async function statuses(
+  project: Pick<TestProject, "runInProcess" | "read">,
+  ...args: string[]
+): Promise<Record<string, string>> {
   const { code, output } = await project.runInProcess(...args);
   if (code !== 0 && code !== 1) throw new Error(output);
   const { results } = JSON.parse(project.read("target/run_results.json")) as { results: Entry[] };

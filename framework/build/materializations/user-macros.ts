@@ -1,5 +1,6 @@
 import type { RelationName } from "../../database/quote.ts";
-import type { CompiledSql } from "../../template/renderer.ts";
+import type { RelationNode } from "../../manifest/nodes.ts";
+import type { CompiledSql, Renderer } from "../../template/renderer.ts";
 import { type Statement, textOf } from "../statement.ts";
 import type { Job } from "./materialization.ts";
 
@@ -22,10 +23,18 @@ export function relationValue(job: Job, name: RelationName): unknown {
   return { $relation: { ...job.node.relation, ...name, quoting: { database: true, schema: true, identifier: true } } };
 }
 
+/** The macro for making this kind of relation that the project has replaced, if any. */
+export function userCreator(renderer: Renderer, node: RelationNode, kind: "table" | "view"): string | undefined {
+  return [`get_create_${kind}_as_sql`, `create_${kind}_as`].find((macro) => renderer.replacesBuiltIn(macro, node));
+}
+
 /** The statement that creates the draft, if the project has replaced dbt's macro for it. */
 export async function userCreate(job: Job, kind: "table" | "view", query: Statement): Promise<Statement | undefined> {
-  const macro = `get_create_${kind}_as_sql`;
-  if (!isOverridden(job, macro) && !isOverridden(job, `create_${kind}_as`)) return undefined;
+  if (userCreator(job.renderer, job.node, kind) === undefined) return undefined;
   const values = { draft_relation: relationValue(job, job.draft), model_sql: textOf(query) };
-  return evaluate(job, `${macro}(${kind === "table" ? "false, " : ""}draft_relation, model_sql)`, values);
+  return evaluate(
+    job,
+    `get_create_${kind}_as_sql(${kind === "table" ? "false, " : ""}draft_relation, model_sql)`,
+    values,
+  );
 }

@@ -24,10 +24,14 @@ const SETTINGS = [
   "quote_all_identifiers",
   "xmlbinary",
   "xmloption",
-  "pg_trgm.similarity_threshold",
-  "pg_trgm.word_similarity_threshold",
-  "pg_trgm.strict_word_similarity_threshold",
 ];
+
+/** With their defaults, since a session only has these settings once it has used the extension. */
+const EXTENSION_SETTINGS = Object.entries({
+  "pg_trgm.similarity_threshold": "0.3",
+  "pg_trgm.word_similarity_threshold": "0.6",
+  "pg_trgm.strict_word_similarity_threshold": "0.5",
+});
 
 /** What any query may depend on without naming it. */
 export interface Environment {
@@ -58,6 +62,7 @@ const STAMPED = [
 const ENVIRONMENT = `select
     concat_ws(' ', current_user, session_user, current_setting('search_path'),
       ${SETTINGS.map((name) => `current_setting('${name}', true)`).join(", ")},
+      ${EXTENSION_SETTINGS.map(([name, usual]) => `coalesce(current_setting('${name}', true), '${usual}')`).join(", ")},
       ${STAMPED.map((rows) => stampOf(rows, "x")).join(",\n")}) as stamp,
     (select coalesce(json_agg(json_build_object('operator', operator, 'schema', nspname, 'name', proname, 'argumentCount', pronargs)), '[]')
      from (

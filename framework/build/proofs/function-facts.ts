@@ -15,7 +15,7 @@ export interface FunctionFact {
 /** Marked stable only because they depend on settings or types, which proofs cover. */
 const STABLE = new Set(
   `array_to_json array_to_string concat concat_ws convert convert_from convert_to date date_add date_part date_subtract
-  date_trunc extract format generate_series json_agg json_build_array json_build_object json_object_agg
+  date_trunc enum_first enum_last enum_range extract format generate_series json_agg json_build_array json_build_object json_object_agg
   json_populate_record json_populate_recordset json_to_record json_to_recordset jsonb_agg jsonb_build_array
   jsonb_build_object jsonb_object_agg jsonb_populate_record jsonb_populate_recordset jsonb_to_record jsonb_to_recordset
   make_timestamptz money numeric overlaps pg_typeof phraseto_tsquery plainto_tsquery quote_literal quote_nullable row_to_json

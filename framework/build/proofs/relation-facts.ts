@@ -38,7 +38,7 @@ const FACTS = `select wanted.place::int, c.oid, c.relkind, n.nspname as schema, 
   from json_array_elements($1) with ordinality as wanted (name, place),
     lateral (
       -- to_regclass() would fail on a schema that this role may not use.
-      select xmin, * from pg_class where oid = case
+      select * from pg_class where oid = case
         when name->>'schema' is null then to_regclass(quote_ident(name->>'name'))::oid
         else (select oid from pg_class where relname = (name->>'name')::name
               and relnamespace = (select oid from pg_namespace where nspname = (name->>'schema')::name))

@@ -17,6 +17,7 @@ import { keepsTable } from "./assignment.ts";
 import { accumulates, configDoubt, isFullRefresh, relationClaim } from "./claim.ts";
 import { hooksOf, runHooks } from "./hooks.ts";
 import { inspectTarget } from "./inspect.ts";
+import { runUserMaterialization } from "./user-materialization.ts";
 import { waitOptions } from "./waiting.ts";
 import { clearWithheld } from "./withhold.ts";
 import { type Built, writeRelation } from "./write-relation.ts";
@@ -94,15 +95,13 @@ export async function buildRelation(
       if (skipped) return skipped;
     }
     const { compiled, claim } = rendered;
-    if (run.renderer.hasUserMaterialization(node)) {
-      const message = await run.renderer.runUserMaterialization(node, compiled, scopeOf(run, connection));
-      return { verdict: { status: "success", message } };
-    }
+    const fullRefresh = isFullRefresh(run, node);
+    const assignment = { node, connection, target, draft, existing, fullRefresh, compiled, gates, claim };
+    if (run.renderer.hasUserMaterialization(node)) return runUserMaterialization(run, assignment);
     const outside = hooksOf(node, "pre-hook", "outside");
     if (outside.length > 0 && connection.transactionStatus !== "idle") await connection.execute("commit");
     await runHooks(run.renderer, node, outside, connection, () => scopeOf(run, connection));
-    const fullRefresh = isFullRefresh(run, node);
-    return writeRelation(run, { node, connection, target, draft, existing, fullRefresh, compiled, gates, claim });
+    return writeRelation(run, assignment);
   }
 
   try {

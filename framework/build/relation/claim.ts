@@ -5,6 +5,7 @@ import { quoteRelation } from "../../database/quote.ts";
 import { storedRelation } from "../../database/stored-name.ts";
 import type { RelationNode } from "../../manifest/nodes.ts";
 import { codeOf } from "../code-models/code-model.ts";
+import { userCreator } from "../materializations/user-macros.ts";
 import { nameOfRelation } from "../proofs/catalog-cache.ts";
 import { type Claim, claimOf, digestOf } from "../proofs/proof.ts";
 import { noReads, type Reads, readsOf } from "../proofs/reads.ts";
@@ -28,6 +29,8 @@ export function configDoubt(run: Run, node: RelationNode): string | undefined {
   if (model && (!model.deterministic || model.resumable)) return "it is TypeScript that may give other rows";
   if (config.sql_header) return "it has a sql_header";
   if (run.renderer.hasUserMaterialization(node)) return "it has a custom materialization";
+  const creator = userCreator(run.renderer, node, config.materialized === "view" ? "view" : "table");
+  if (creator !== undefined && node.resourceType !== "seed") return `the project replaces ${creator}()`;
   return config.incremental_strategy === "microbatch" ? "its batches follow the clock" : undefined;
 }
 

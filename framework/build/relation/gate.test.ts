@@ -172,7 +172,7 @@ test("a withheld build stores a sample of its failing rows, or all of them under
     "models/a.sql": table("select null::int as id from generate_series(1, 10001)"),
     "models/tests.yml": idTests("a", "[not_null]"),
   });
-  const count = "select count(*)::int from public_dbt_test__audit.not_null_a_id";
+  const count = "select count(*)::int from dbt_test__audit.not_null_a_id";
   expect((await project.runInProcess("build")).output).toContain("(the first 10000)");
   expect(await column(project, count)).toEqual([10_000]);
   expect((await project.runInProcess("build", "--store-failures")).output).not.toContain("the first");

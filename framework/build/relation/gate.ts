@@ -7,6 +7,7 @@ import { type Verdict, verdictOfError } from "../result.ts";
 import { type Run, scopeOf, type Standin } from "../run.ts";
 import { TemplateConnection } from "../template-connection.ts";
 import { evaluateTests } from "../tests/evaluate.ts";
+import { storeIfAsked } from "../tests/store-failures.ts";
 
 export interface GateResult {
   readonly node: TestNode;
@@ -44,15 +45,22 @@ async function render(
   }
 }
 
-/** Runs the tests that decide whether a node is published, inside its transaction. */
-export async function runGates(
+/** Each gating test's SQL, or the verdict on a template that failed. */
+export type RenderedGates = ReadonlyMap<TestNode, CompiledSql | Verdict>;
+
+export async function renderGates(
   run: Run,
   connection: Connection,
   gates: readonly TestNode[],
   draft: Standin | undefined,
-): Promise<GateResult[]> {
+): Promise<RenderedGates> {
   const rendered = new Map<TestNode, CompiledSql | Verdict>();
   for (const node of gates) rendered.set(node, await render(run, connection, node, draft));
+  return rendered;
+}
+
+/** Runs the tests that decide whether a node is published, inside its transaction. */
+export async function runGates(run: Run, connection: Connection, rendered: RenderedGates): Promise<GateResult[]> {
   const tests = [...rendered].flatMap(([node, compiled]) => ("sql" in compiled ? [{ node, compiled }] : []));
   const verdicts = await evaluateTests(connection, tests, run.invocation);
   return [...rendered].map(([node, found]) =>
@@ -60,4 +68,20 @@ export async function runGates(
       ? { node, compiled: found, verdict: verdicts.shift() as Verdict }
       : { node, compiled: undefined, verdict: found },
   );
+}
+
+/** The verdicts on a node that has been published, with failing rows stored where a test asks for that. */
+export async function concludeGates(
+  run: Run,
+  connection: Connection,
+  results: readonly GateResult[],
+  withFinalName: (sql: string) => string = String,
+): Promise<Verdict[]> {
+  const verdicts: Verdict[] = [];
+  for (const { node, compiled, verdict } of results) {
+    const final = compiled && { ...compiled, sql: withFinalName(compiled.sql) };
+    const stored = final ? await storeIfAsked(run, connection, { node, compiled: final }, verdict) : verdict;
+    verdicts.push({ ...stored, compiledSql: final?.sql });
+  }
+  return verdicts;
 }

@@ -1,8 +1,11 @@
 import type { Result, TextRow } from "../../database/connection.ts";
 import { planGrants } from "../../database/publish/carry-over.ts";
+import { asideName } from "../../database/publish/names.ts";
 import type { PublishOptions } from "../../database/publish/options.ts";
 import { type Published, publishDraft } from "../../database/publish/publish-draft.ts";
+import { planHiddenDraft } from "../../database/publish/row-security.ts";
 import { survey, type Surveyed, type SurveyedIndex } from "../../database/publish/survey.ts";
+import { planRename } from "../../database/publish/swap.ts";
 import { quoteRelation, type RelationName } from "../../database/quote.ts";
 import type { State } from "../../database/state/open-state.ts";
 import type { TestNode } from "../../manifest/nodes.ts";
@@ -14,10 +17,11 @@ import type { Claim } from "../proofs/proof.ts";
 import type { Run, Standin } from "../run.ts";
 import { accumulates } from "./claim.ts";
 import { planDescriptions } from "./descriptions.ts";
-import { type GateResult, runGates, withholds } from "./gate.ts";
+import { type GateResult, renderGates, runGates, withholds } from "./gate.ts";
 import { planConfiguredGrants, planRevokes, privilegesOf } from "./grants.ts";
 import { hooksOf } from "./hooks.ts";
 import { dropIndexes, obsoleteIndexes, planIndexes, planSpatialIndexes } from "./indexes.ts";
+import { readsPastTheDraft } from "./past-the-draft.ts";
 import { waitOptions } from "./waiting.ts";
 import type { Witness } from "./witness.ts";
 import { ASYNC_COMMIT, type Uncommitted } from "./write-rows.ts";
@@ -30,6 +34,7 @@ export class Publication {
   readonly #gates: readonly TestNode[];
   readonly #witness: Witness | undefined;
   readonly #claim: Claim | undefined;
+  readonly #script: string[];
   /** Where the new version is by now. */
   #place: RelationName;
   #published: Published | undefined;
@@ -38,13 +43,14 @@ export class Publication {
   #finished: Promise<boolean> | undefined;
   gateResults: readonly GateResult[] = [];
 
-  constructor(run: Run, { job, written, witness, claim }: Uncommitted, gates: readonly TestNode[]) {
+  constructor(run: Run, { job, written, witness, claim, script }: Uncommitted, gates: readonly TestNode[]) {
     this.#run = run;
     this.#job = job;
     this.#written = written;
     this.#gates = gates;
     this.#witness = witness;
     this.#claim = claim;
+    this.#script = script;
     this.#place = written.place === "draft" ? job.draft : job.target;
   }
 
@@ -112,8 +118,17 @@ export class Publication {
 
   /** Gives the draft the final name, if it has not got it yet. */
   async swap(): Promise<void> {
-    const { connection, node, draft, target } = this.#job;
+    const { connection, node, draft, target, existing } = this.#job;
     if (this.#place === target) return;
+    // A swap must see the catalog as it is now, which a snapshot does not. The draft is safe under the relation's lock.
+    if (this.#witness && existing) {
+      const hide = this.#written.kind === "table" ? [planHiddenDraft(draft, target)] : [];
+      await connection.execute([...hide, "commit", "begin", ASYNC_COMMIT].join(";"));
+    }
+    this.#script.push(
+      ...(existing ? [planRename(target, asideName(target.identifier, 0))] : []),
+      planRename(draft, target.identifier),
+    );
     const options: PublishOptions = {
       ...waitOptions(this.#run, node),
       draft,
@@ -160,6 +175,10 @@ export class Publication {
     await this.#job.run(...(await planSpatialIndexes(connection, this.#place)));
   }
 
+  get isFinished(): boolean {
+    return this.#finished !== undefined;
+  }
+
   /** Tests the new version and, if it passes, commits it with its proof. Resolves to whether it did. */
   finish(): Promise<boolean> {
     return (this.#finished ??= this.#finish());
@@ -167,17 +186,22 @@ export class Publication {
 
   async #finish(): Promise<boolean> {
     const run = this.#run;
-    const { connection, node, target, existing } = this.#job;
+    const { connection, node, target } = this.#job;
     await this.#tune();
-    this.gateResults = await runGates(run, connection, this.#gates, this.standin);
+    let rendered = await renderGates(run, connection, this.#gates, this.standin);
+    const swapsFirst = this.#place !== target && (await readsPastTheDraft(run, this.#job, rendered));
+    if (swapsFirst) {
+      await this.swap();
+      rendered = await renderGates(run, connection, this.#gates, undefined);
+    }
+    this.gateResults = await runGates(run, connection, rendered);
     if (this.gateResults.some(withholds)) return false;
     for (const { node: test, compiled, verdict } of this.gateResults) {
-      if (compiled && verdict.status === "pass")
+      // The swap ends the snapshot that a proof needs.
+      if (compiled && verdict.status === "pass" && !swapsFirst)
         await this.#witness?.sawTestPass(test, this.withFinalName(compiled.sql));
     }
     run.invocation.signal.throwIfAborted();
-    // A swap must see the catalog as it is now, which a snapshot does not. The draft is safe under the relation's lock.
-    if (this.#witness && existing && this.#place !== target) await connection.execute(`commit; begin; ${ASYNC_COMMIT}`);
     await this.swap();
     await this.#dropObsoleteIndexes();
 

@@ -1,23 +1,23 @@
+import type { Connection } from "../../database/connection.ts";
+import { intercept } from "../../database/intercept.ts";
 import { planIndexesAside, planIndexesBack, readIndexNames } from "../../database/publish/inner-names.ts";
-import { asideName } from "../../database/publish/names.ts";
 import { survey } from "../../database/publish/survey.ts";
-import { planRename } from "../../database/publish/swap.ts";
 import { quoteRelation } from "../../database/quote.ts";
 import { withTransaction } from "../../database/transaction.ts";
+import type { Job } from "../materializations/materialization.ts";
 import type { Verdict } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
 import { runStatements } from "../statement.ts";
 import { TemplateConnection } from "../template-connection.ts";
-import { storeIfAsked } from "../tests/store-failures.ts";
 import { type Assignment, keepsTable } from "./assignment.ts";
-import { withholds } from "./gate.ts";
+import { concludeGates } from "./gate.ts";
 import { hooksOf, needsFinalName, runHooks } from "./hooks.ts";
 import { dropIndexes, obsoleteIndexes } from "./indexes.ts";
 import { inspectTarget } from "./inspect.ts";
 import { Publication } from "./publication.ts";
 import { waitOptions } from "./waiting.ts";
 import { withhold } from "./withhold.ts";
-import { type Uncommitted, writeRows } from "./write-rows.ts";
+import { writeRows } from "./write-rows.ts";
 
 export interface Built {
   readonly verdict: Verdict;
@@ -38,27 +38,20 @@ async function dropObsoleteUniqueIndexes(run: Run, { connection, node, target }:
   await (connection.transactionStatus === "idle" ? withTransaction(connection, drop) : drop());
 }
 
+/** Commands that leave a table's rows and columns as its tests saw them. */
+const KEEPS_ROWS = /^(?:|VACUUM|ANALYZE|CREATE|CLUSTER|REINDEX|GRANT|REVOKE|COMMENT|BEGIN|COMMIT|SET)$/;
+
 /** Runs the post-hooks that share the node's transaction. Tells whether they all could. */
-async function runPostHooks(
-  run: Run,
-  { job, recorded, script }: Uncommitted,
-  publication: Publication,
-): Promise<boolean> {
-  const { node, target, draft, existing } = job;
+async function runPostHooks(run: Run, job: Job, session: Connection, publication: Publication): Promise<boolean> {
+  const { node, target, draft } = job;
   let withheld = false;
-  const { connection } = new TemplateConnection(recorded, {
+  const { connection } = new TemplateConnection(session, {
     async leaveTransaction() {
       withheld = !(await publication.finish());
       if (withheld) throw new Error("The hook needs a commit that the tests refused.");
     },
     async prepare(sql) {
-      if (publication.standin && needsFinalName(sql, target, draft)) {
-        await publication.swap();
-        script.push(
-          ...(existing ? [planRename(target, asideName(target.identifier, 0))] : []),
-          planRename(draft, target.identifier),
-        );
-      }
+      if (publication.standin && needsFinalName(sql, target, draft)) await publication.swap();
       return publication.standin ? sql : publication.withFinalName(sql);
     },
   });
@@ -72,46 +65,36 @@ async function runPostHooks(
   return !withheld;
 }
 
-async function concludeWithheld(
-  run: Run,
-  { job, script }: Uncommitted,
-  { gateResults }: Publication,
-): Promise<Required<Built>> {
-  const { node, existing } = job;
-  const hasHooks = node.config["pre-hook"].length + node.config["post-hook"].length > 0;
-  const isJustItsQuery = !keepsTable(job) && node.resourceType !== "snapshot" && !hasHooks;
-  const failed = gateResults.filter(withholds).map((result) => result.node.name);
-  const message = `withheld, so ${existing ? "readers keep the previous version" : "it does not exist yet"}: ${failed.join(", ")} did not pass`;
-  const tests = await withhold(run, job, gateResults, isJustItsQuery ? undefined : script);
-  return { verdict: { status: "success", qualifier: "withheld", message }, tests };
-}
-
-async function concludePublished(
-  run: Run,
-  { job, written }: Uncommitted,
-  publication: Publication,
-): Promise<Required<Built>> {
-  const { connection, node } = job;
-  // A hook that left the transaction may have begun another.
-  if (connection.transactionStatus !== "idle") await connection.execute("commit");
-  await runHooks(run.renderer, node, hooksOf(node, "post-hook", "outside"), connection, () => scopeOf(run, connection));
-  const tests: Verdict[] = [];
-  for (const { node: test, compiled, verdict } of publication.gateResults) {
-    const final = compiled && { ...compiled, sql: publication.withFinalName(compiled.sql) };
-    tests.push(final ? await storeIfAsked(run, connection, { node: test, compiled: final }, verdict) : verdict);
-  }
-  const { message, rowsAffected } = written;
-  return { verdict: { status: "success", message, rowsAffected, notes: publication.notes }, tests };
-}
-
 async function write(run: Run, assignment: Assignment): Promise<Built> {
   const rows = await writeRows(run, assignment);
+  const { job, written } = rows;
+  const { connection, node } = job;
   const publication = new Publication(run, rows, assignment.gates);
+  let changedSinceTests = false;
+  const forHooks = intercept(rows.recorded, {
+    before: (sql) => Promise.resolve(sql),
+    after: (command) => (changedSinceTests ||= publication.isFinished && !KEEPS_ROWS.test(command)),
+  });
   await publication.dress();
-  const published = (await runPostHooks(run, rows, publication)) && (await publication.finish());
-  const { verdict, tests } = await (published ? concludePublished : concludeWithheld)(run, rows, publication);
-  const testSql = publication.gateResults.map(({ compiled }) => compiled && publication.withFinalName(compiled.sql));
-  return { verdict, tests: tests.map((test, index) => ({ ...test, compiledSql: testSql[index] })) };
+  const published = (await runPostHooks(run, job, forHooks, publication)) && (await publication.finish());
+  const results = publication.gateResults;
+  if (!published) {
+    const hasHooks = node.config["pre-hook"].length + node.config["post-hook"].length > 0;
+    const isJustItsQuery = publication.standin && !keepsTable(job) && node.resourceType !== "snapshot" && !hasHooks;
+    const withheld = await withhold(run, job, results, isJustItsQuery ? undefined : rows.script);
+    const tests = withheld.tests.map((test) => ({
+      ...test,
+      compiledSql: test.compiledSql && publication.withFinalName(test.compiledSql),
+    }));
+    return { ...withheld, tests };
+  }
+  // A hook that left the transaction may have begun another.
+  if (connection.transactionStatus !== "idle") await connection.execute("commit");
+  await runHooks(run.renderer, node, hooksOf(node, "post-hook", "outside"), forHooks, () => scopeOf(run, forHooks));
+  const { message, rowsAffected } = written;
+  const verdict: Verdict = { status: "success", message, rowsAffected, notes: publication.notes };
+  if (changedSinceTests) return { verdict };
+  return { verdict, tests: await concludeGates(run, connection, results, publication.withFinalName) };
 }
 
 /** Builds, tests and publishes a node. If that fails, the database is left as it was. */
@@ -119,15 +102,17 @@ export async function writeRelation(run: Run, assignment: Assignment): Promise<B
   const { connection, target, draft, existing } = assignment;
   if (keepsTable(assignment)) await dropObsoleteUniqueIndexes(run, assignment);
   const indexes = existing === undefined || existing === "view" ? [] : await readIndexNames(connection, target);
+  // The draft may have been committed. If this fails too, the next run clears it.
+  async function undo(): Promise<void> {
+    if (connection.transactionStatus !== "idle") await connection.execute("rollback");
+    await inspectTarget(connection, target, draft);
+    await runStatements(connection, planIndexesBack(target, await readIndexNames(connection, target), indexes));
+  }
   try {
-    return await write(run, assignment);
+    const built = await write(run, assignment);
+    if (built.verdict.qualifier === "withheld") await undo().catch(() => {});
+    return built;
   } catch (error) {
-    // The draft may have been committed. If this fails too, the next run clears it.
-    const undo = async (): Promise<void> => {
-      if (connection.transactionStatus !== "idle") await connection.execute("rollback");
-      await inspectTarget(connection, target, draft);
-      await runStatements(connection, planIndexesBack(target, await readIndexNames(connection, target), indexes));
-    };
     await undo().catch(() => {});
     throw error;
   }

@@ -30,7 +30,7 @@ export interface Uncommitted {
   readonly recorded: Connection;
 }
 
-function recording(connection: Connection, script: string[]): Connection {
+export function recording(connection: Connection, script: string[]): Connection {
   return intercept(connection, {
     before(sql, parameters) {
       // Queries with parameters only read the catalog.

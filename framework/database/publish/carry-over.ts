@@ -43,19 +43,3 @@ export function planComments(name: RelationName, preferred: Surveyed, fallback: 
   });
   return own === null ? onColumns : [`comment on ${preferred.kind} ${relation} is ${quoteLiteral(own)}`, ...onColumns];
 }
-
-/** Row security for `next` once it has the old one's name. A policy that a hook made again wins over the old one. */
-export function planRowSecurity(
-  old: Surveyed,
-  next: Surveyed,
-): { readonly what: string; readonly statement: string }[] {
-  const table = quoteRelation(old);
-  const what = `row security on ${table}`;
-  return [
-    ...(old.rowSecurity ? [{ what, statement: `alter table ${table} enable row level security` }] : []),
-    ...(old.forcesRowSecurity ? [{ what, statement: `alter table ${table} force row level security` }] : []),
-    ...old.policies
-      .filter((policy) => !next.policies.some(({ name }) => name === policy.name))
-      .map(({ name, statement }) => ({ what: `policy ${quoteIdentifier(name)} on ${table}`, statement })),
-  ];
-}

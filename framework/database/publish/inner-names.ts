@@ -1,6 +1,6 @@
 import type { Connection } from "../connection.ts";
 import { quoteIdentifier, quoteLiteral, quoteRelation, type RelationName } from "../quote.ts";
-import { asideName, DRAFT_SUFFIX, fitName, nameBeforeAside } from "./names.ts";
+import { asideName, DRAFT_SUFFIX, fitName, nameBeforeAside, withoutDraftName } from "./names.ts";
 import type { SurveyedIndex } from "./survey.ts";
 
 type NamedIndex = Pick<SurveyedIndex, "oid" | "name">;
@@ -33,19 +33,10 @@ function planRenameIfFree(table: RelationName, { kind, name }: InnerObject, newN
   return `do ${quoteLiteral(`begin ${rename}; exception when duplicate_table or duplicate_object or undefined_table then null; end`)}`;
 }
 
-/** Postgres names a table's objects after it, cutting the table's name where the whole would be too long. */
-function withoutDraftSuffix(name: string, target: RelationName): string {
-  for (let length = DRAFT_SUFFIX.length; length > 2; length--) {
-    const prefix = `${target.identifier}${DRAFT_SUFFIX.slice(0, length)}_`;
-    if (name.startsWith(prefix)) return fitName(`${target.identifier}_${name.slice(prefix.length)}`);
-  }
-  return name.replace(DRAFT_SUFFIX, "");
-}
-
 /** Renames what was named after the draft, once the draft stands at `target`. */
 export function planFinalNames(target: RelationName, objects: readonly InnerObject[]): string[] {
   return objects.flatMap((object) => {
-    const finalName = withoutDraftSuffix(object.name, target);
+    const finalName = fitName(withoutDraftName(object.name, target).replace(DRAFT_SUFFIX, ""));
     return finalName === object.name ? [] : [planRenameIfFree(target, object, finalName)];
   });
 }

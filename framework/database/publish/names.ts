@@ -34,3 +34,16 @@ export function asideName(name: string, oid: number): string {
 export function nameBeforeAside(name: string): string {
   return name.replace(new RegExp(ASIDE_PATTERN), "");
 }
+
+/** A name or message with the target's name for its draft's, also where Postgres cut that short to name a constraint. */
+export function withoutDraftName(text: string, target: RelationName): string {
+  const draft = draftOf(target).identifier;
+  let result = text.replaceAll(draft, () => target.identifier);
+  for (let cut = 1; cut < DRAFT_SUFFIX.length - 2; cut++) {
+    const start = `${draft.slice(0, -cut)}_`;
+    result = result.replaceAll(start, (found, at: number, whole: string) =>
+      whole.startsWith(ASIDE_MARK, at + draft.length - DRAFT_SUFFIX.length) ? found : `${target.identifier}_`,
+    );
+  }
+  return result;
+}

@@ -6,6 +6,7 @@ import type { DependentView } from "./dependent-views.ts";
 import { DRAFT_SUFFIX, fitName, nameBeforeAside } from "./names.ts";
 import type { PublishOptions } from "./options.ts";
 import { isRefusal, wouldBreak } from "./refusals.ts";
+import { withOldPolicies } from "./row-security.ts";
 import { type Attachment, haveSameColumns, keepsColumns, survey, type Surveyed } from "./survey.ts";
 
 const NO_UNIQUE_KEY = "42830";
@@ -117,6 +118,9 @@ export async function prepareSwap(
   }
 
   for (const attachment of root.old.attachments) await moveKey(attachment);
-  for (const view of views) await moveView(view);
+  async function moveViews(): Promise<void> {
+    for (const view of views) await moveView(view);
+  }
+  await (refilled.size > 0 ? withOldPolicies(connection, root, moveViews) : moveViews());
   return swap;
 }

@@ -206,10 +206,7 @@ serverTest("row security holds for a waiting draft, and for another role's mater
 
 serverTest("a table with a foreign key is replaced without waiting for readers of the other table", async () => {
   const project = await createProject({
-    "models/a.sql": table(
-      "select 1 as id",
-      `post_hook="alter table {{ this }} add foreign key (id) references wards"`,
-    ),
+    "models/a.sql": table("select 1 as id", `post_hook="alter table {{ this }} add foreign key (id) references wards"`),
   });
   await project.query("create table wards (id int primary key); insert into wards values (1)");
   await project.runInProcess("run");

@@ -1,4 +1,5 @@
 import { TsdbtError } from "../../errors/error.ts";
+import type { Connection } from "../connection.ts";
 import { QueryError } from "../query-error.ts";
 import { quoteRelation, type RelationName } from "../quote.ts";
 
@@ -19,4 +20,22 @@ export function wouldBreak(target: RelationName, what: string, cause: QueryError
       cause,
     },
   );
+}
+
+/** A statement that brings `what` over to a relation's new version. */
+export interface Rescue {
+  readonly what: string;
+  readonly statement: string;
+}
+
+export async function runOrRefuse(
+  connection: Connection,
+  target: RelationName,
+  rescues: readonly Rescue[],
+): Promise<void> {
+  for (const { what, statement } of rescues) {
+    await connection.execute(statement).catch((error: unknown) => {
+      throw isRefusal(error) ? wouldBreak(target, what, error) : error;
+    });
+  }
 }

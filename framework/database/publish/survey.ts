@@ -60,9 +60,11 @@ export interface Surveyed extends RelationName {
   readonly comment: string | null;
   readonly rowSecurity: boolean;
   readonly forcesRowSecurity: boolean;
+  readonly hasForeignKeys: boolean;
   readonly columns: readonly SurveyedColumn[];
   readonly grants: readonly Grant[];
-  readonly policies: readonly { readonly name: string; readonly statement: string }[];
+  /** `clauses` is what follows the table's name in `create policy`. */
+  readonly policies: readonly { readonly name: string; readonly clauses: string }[];
   readonly indexes: readonly SurveyedIndex[];
   /** Statements for a view's triggers, rules and column defaults. */
   readonly trimmings: readonly string[];
@@ -91,12 +93,11 @@ const GRANTS = `select ${roleName("grantee")} as grantee, lower(privilege_type) 
   where grantee <> c.relowner`;
 
 const POLICIES = `select polname as name, concat_ws(' ',
-    format('create policy %I on %s', polname, c.oid::regclass),
     case when not polpermissive then 'as restrictive' end,
     'for ' || case polcmd when 'r' then 'select' when 'a' then 'insert' when 'w' then 'update' when 'd' then 'delete' else 'all' end,
     'to ' || (select string_agg(${roleName("role")}, ', ') from unnest(polroles) as role),
     'using (' || pg_get_expr(polqual, polrelid) || ')',
-    'with check (' || pg_get_expr(polwithcheck, polrelid) || ')') as statement
+    'with check (' || pg_get_expr(polwithcheck, polrelid) || ')') as clauses
   from pg_policy where polrelid = c.oid order by polname`;
 
 const INDEXES = `select i.oid::bigint, i.relname as name, indisunique as unique, obj_description(i.oid, 'pg_class') as comment,
@@ -145,6 +146,7 @@ const SURVEY = `select c.oid, n.nspname as schema, c.relname as identifier, c.re
     case when c.relkind in ('v', 'm') then rtrim(pg_get_viewdef(c.oid), ';') end as query,
     c.reloptions as options, c.relispopulated as populated, obj_description(c.oid, 'pg_class') as comment,
     c.relrowsecurity as "rowSecurity", c.relforcerowsecurity as "forcesRowSecurity",
+    exists (select from pg_constraint where conrelid = c.oid and contype = 'f') as "hasForeignKeys",
     ${jsonRows(COLUMNS)} as columns, ${jsonRows(GRANTS)} as grants, ${jsonRows(POLICIES)} as policies,
     ${jsonRows(INDEXES)} as indexes, array(${TRIMMINGS}) as trimmings, ${jsonRows(ATTACHMENTS)} as attachments
   from pg_class c join pg_namespace n on n.oid = c.relnamespace
@@ -161,7 +163,7 @@ export async function survey(connection: Connection, relation: string | number):
 export async function areUnchanged(connection: Connection, relations: readonly Surveyed[]): Promise<boolean> {
   const { rows } = await connection.query<{ stamp: string }>(
     `select ${DEFINITION_STAMP} as stamp 
-     from json_array_elements_text($1) as wanted, lateral (select xmin, oid from pg_class where oid = wanted::oid offset 0) as c`,
+     from json_array_elements_text($1) as wanted, lateral (select * from pg_class where oid = wanted::oid offset 0) as c`,
     [JSON.stringify(relations.map((relation) => relation.oid))],
   );
   const stamps = new Set(rows.map((row) => row.stamp));

@@ -1,11 +1,12 @@
 import type { Connection } from "../connection.ts";
 import { quoteIdentifier, quoteRelation, type RelationName } from "../quote.ts";
-import { planComments, planRowSecurity } from "./carry-over.ts";
+import { planComments } from "./carry-over.ts";
 import { copyIndexName, optionsClause, type Succession } from "./copy-view.ts";
 import { planIndexesAside } from "./inner-names.ts";
 import { asideName } from "./names.ts";
 import type { PreparedSwap } from "./prepare-swap.ts";
-import { isRefusal, wouldBreak } from "./refusals.ts";
+import { runOrRefuse } from "./refusals.ts";
+import { planRowSecurity } from "./row-security.ts";
 import type { Surveyed } from "./survey.ts";
 
 export function planRename(relation: RelationName, identifier: string): string {
@@ -47,12 +48,9 @@ export async function swap(connection: Connection, prepared: PreparedSwap): Prom
     what: `view ${quoteRelation(view)}`,
     statement: `create or replace view ${quoteRelation(view)}${optionsClause(view)} as ${view.query}`,
   }));
-  for (const { what, statement } of [...repointing, ...planRowSecurity(root.old, root.next)]) {
-    await connection.execute(statement).catch((error: unknown) => {
-      throw isRefusal(error) ? wouldBreak(root.old, what, error) : error;
-    });
-  }
-  if (leavesReaders) return;
+  await runOrRefuse(connection, root.old, [...repointing, ...planRowSecurity(root)]);
+  // Dropping a foreign key would wait for the readers of the table that it points at, so the run's last sweep does that.
+  if (leavesReaders || root.old.hasForeignKeys) return;
   await connection.execute(
     successions
       .map(({ old }) => `drop ${old.kind} ${quoteRelation(asideOf(old))}`)
