@@ -27,10 +27,10 @@ export const WITHHELD: StateTable = {
     primary key (project, target, node_id))`,
 };
 
-/** One row for each run that built or tested something. */
+/** One row for each run that built or tested something. A pipeline writes its row as it starts, so that a killed one leaves a trace. */
 export const RUNS: StateTable = {
   name: "runs",
   create: (table) => `create table ${table} (
     invocation_id text not null, project text not null, target text not null, command text not null,
-    started_at timestamptz not null, finished_at timestamptz not null, counts jsonb not null, failures jsonb not null)`,
+    started_at timestamptz not null, finished_at timestamptz, counts jsonb not null, failures jsonb not null, status text)`,
 };
