@@ -121,11 +121,18 @@ export interface PreviewOptions extends SelectionOptions {
   readonly output: "text" | "json";
 }
 
+export const OUTPUT: Flag = {
+  spec: "--output <format>",
+  description: "how to print the result",
+  choices: ["text", "json"],
+  default: "text",
+};
+
 /** What `compile` and `show` share. */
 export const PREVIEW_FLAGS: readonly Flag[] = [
   ...SELECTION_FLAGS,
   { spec: "--inline <sql>", description: "a template to use instead of a node" },
-  { spec: "--output <format>", description: "how to print the result", choices: ["text", "json"], default: "text" },
+  OUTPUT,
 ];
 
 export const RESOURCE_TYPE_FLAGS: readonly Flag[] = [

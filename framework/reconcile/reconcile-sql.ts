@@ -2,7 +2,7 @@ import { MAX_IDENTIFIER_BYTES, quoteIdentifier } from "../database/quote.ts";
 import { TsdbtError } from "../errors/error.ts";
 import { agree, isAbsent } from "./compare.ts";
 import { type Field, type FieldStatus, type Reconciliation, type Side, SIDES } from "./reconciliation.ts";
-import { keyColumn, recordCtes, valueColumn } from "./records.ts";
+import { keyColumn, keysOf, recordCtes, valueColumn } from "./records.ts";
 
 /** The columns that count a record's fields by status. */
 const COUNTS: Readonly<Record<string, FieldStatus>> = {
@@ -16,7 +16,8 @@ const valueName = (side: Side, field: Field): string => quoteIdentifier(`${side}
 const statusName = (field: Field): string => quoteIdentifier(`${field.name}_status`);
 const sidesOf = (field: Field): Side[] => SIDES.filter((side) => field[side] !== undefined);
 
-function joined({ keys, fields }: Reconciliation): string {
+function joined(plan: Reconciliation): string {
+  const { keys, fields } = plan;
   const columns = [
     ...keys.map(({ name }, index) => `${keyColumn(index)} as ${quoteIdentifier(name)}`),
     ...SIDES.map((side) => `coalesce(${side}.row_count, 0) as ${side}_rows`),
@@ -24,11 +25,14 @@ function joined({ keys, fields }: Reconciliation): string {
       sidesOf(field).map((side) => `${side}.${valueColumn(index)} as ${valueName(side, field)}`),
     ),
   ];
-  return `reconcile_joined as (
-  select
+  const join = (part: string, on: readonly string[]): string => `select
     ${columns.join(",\n    ")}
-  from reconcile_ours_records as ours
-  full join reconcile_theirs_records as theirs using (${keys.map((_, index) => keyColumn(index)).join(", ")}, place)
+  from reconcile_ours_${part} as ours
+  full join reconcile_theirs_${part} as theirs using (${on.join(", ")})`;
+  return `reconcile_joined as (
+  ${join("singles", keysOf(plan))}
+  union all
+  ${join("repeats", [...keysOf(plan), "place"])}
 )`;
 }
 

@@ -120,7 +120,7 @@ test("names a mistaken argument, with its file and line", async () => {
     "key='id', fields={'land': {'compare': 'number', 'merge': 'sum'}}": "rows are not merged",
     "key='id', fields={'rows': 'exact'}": '"ours_rows" would be there twice',
   };
-  const project = await createFolder({
+  const project = createFolder({
     "manifest.yml": "name: demo",
     ...Object.fromEntries(
       Object.keys(mistakes).map((args, at) => [`models/m${at}.sql`, `\n{{ reconcile('a', 'b', ${args}) }}`]),

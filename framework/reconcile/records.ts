@@ -14,7 +14,7 @@ function columnsOf({ fields }: Reconciliation, side: Side): Column[] {
   return fields.flatMap((field, index) => (field[side] === undefined ? [] : [{ field, name: valueColumn(index) }]));
 }
 
-function keysOf({ keys }: Reconciliation): string[] {
+export function keysOf({ keys }: Reconciliation): string[] {
   return keys.map((_, index) => keyColumn(index));
 }
 
@@ -72,25 +72,41 @@ function pairedRepeats(plan: Reconciliation, side: Side): string {
   left join reconcile_${side === "ours" ? "theirs" : "ours"}_copies as twin using (${keys}, content, copy)`;
 }
 
-function recordsOf(plan: Reconciliation, side: Side): string {
-  return `reconcile_${side}_records as (
-  select *, 1::bigint as row_count, 1::bigint as place from reconcile_${side} as input where not ${isRepeated(plan)}
+function repeatedKeys(plan: Reconciliation): string {
+  const keys = keysOf(plan).join(", ");
+  // Postgres expects a third of the groups to pass `count(*) > 1`, and would sort both inputs; it expects few to pass
+  // this. The nulls match nothing, and keep it from expecting so few that it tries a nested loop.
+  const repeated = (side: Side): string =>
+    `select ${keys} from reconcile_${side} group by ${keys} having (count(*) > 1)::int = 1`;
+  return `reconcile_repeated as materialized (
+  ${SIDES.map(repeated).join("\n  union\n  ")}
   union all
-  ${plan.merge ? mergedRepeats(plan, side, plan.merge) : pairedRepeats(plan, side)}
+  select ${plan.keys.map(() => "null").join(", ")} from generate_series(1, 1000)
 )`;
 }
 
+function recordsOf(plan: Reconciliation, side: Side): string[] {
+  const columns = [...keysOf(plan), ...columnsOf(plan, side).map(({ name }) => name), "row_count", "place"];
+  return [
+    `reconcile_${side}_singles as (
+  select *, 1::bigint as row_count from reconcile_${side} as input where not ${isRepeated(plan)}
+)`,
+    `reconcile_${side}_repeats (${columns.join(", ")}) as (
+  ${plan.merge ? mergedRepeats(plan, side, plan.merge) : pairedRepeats(plan, side)}
+)`,
+  ];
+}
+
 /**
- * The CTEs up to `reconcile_<side>_records`, in which key and `place` are unique unless the key is null.
- * Only the few rows whose key repeats are sorted or grouped. A null key equals nothing, so its row passes through.
+ * The CTEs that divide each side into `reconcile_<side>_singles`, whose key repeats on neither side, and
+ * `reconcile_<side>_repeats`, in which key and `place` are unique. So only the few repeats are sorted or grouped.
+ * A null key equals nothing, which makes its row a single.
  */
 export function recordCtes(plan: Reconciliation): string[] {
-  const keys = keysOf(plan).join(", ");
-  const repeated = SIDES.map((side) => `select ${keys} from reconcile_${side} group by ${keys} having count(*) > 1`);
   return [
     ...SIDES.map((side) => inputOf(plan, side)),
-    `reconcile_repeated as materialized (\n  ${repeated.join("\n  union\n  ")}\n)`,
+    repeatedKeys(plan),
     ...(plan.merge ? [] : SIDES.map((side) => copiesOf(plan, side))),
-    ...SIDES.map((side) => recordsOf(plan, side)),
+    ...SIDES.flatMap((side) => recordsOf(plan, side)),
   ];
 }

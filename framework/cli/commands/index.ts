@@ -6,6 +6,7 @@ export * from "./compile.ts";
 export * from "./db.ts";
 export * from "./debug.ts";
 export * from "./deps.ts";
+export * from "./diff.ts";
 export * from "./export.ts";
 export * from "./extract.ts";
 export * from "./generate-staging.ts";
