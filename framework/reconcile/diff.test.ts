@@ -41,7 +41,37 @@ test("prints counts, the commonest differing values, and the columns that do not
   const args = ["diff", "lots", '"Old"."Lots.1"', "--key", "id=pin"];
   const { code, stdout } = await project.runInProcess(...args);
   expect(code).toBe(0);
-  expect(stdout).toMatchInlineSnapshot();
+  expect(stdout).toMatchInlineSnapshot(`
+    "a: lots ("public"."lots"), 6 rows
+    b: "Old"."Lots.1" ("Old"."Lots.1"), 6 rows
+    key: id = pin
+
+    | rows          | count | first keys |
+    | ------------- | ----- | ---------- |
+    | in both       | 4     |            |
+    |   the same    | 1     |            |
+    |   different   | 3     | 1, 2, 3    |
+    | only in a     | 1     | 5          |
+    | only in b     | 2     | 6, 6       |
+    | null key in a | 1     |            |
+
+    | column      | same | different | null in a | null in b |
+    | ----------- | ---- | --------- | --------- | --------- |
+    | city = CITY | 1    | 3         | 0         | 0         |
+    | land        | 3    | 0         | 1         | 0         |
+
+    | commonest differences | a      | b      | rows | such as |
+    | --------------------- | ------ | ------ | ---- | ------- |
+    | city = CITY           | Kent   | Auburn | 2    | 1       |
+    | city = CITY           | "Roy " | ROY    | 1    | 3       |
+    | land                  | null   | 7      | 1    | 3       |
+
+    Columns only in a: note
+    Types differ: id = pin (integer, text), land (integer, numeric)
+    Different only in case or spaces, which --normalize allows: city = CITY (1)
+    Keys that repeat, whose rows were paired off: 1
+    "
+  `);
   expect((await project.runInProcess(...args, "--exit-code")).code).toBe(1);
   const normalized = await diffOf(project, ...args.slice(1), "--normalize", "--ignore", "land,note", "--limit", "1");
   expect(normalized).toMatchObject({ same: 2, differ: 2, differing_keys: [["1"]], a: { unmatched_columns: [] } });
@@ -90,7 +120,7 @@ test("reads only the current rows of a raw table with history", async () => {
     "lots.csv": "id,city\n1,Kent\n",
   });
   await project.runInProcess("extract");
-  project.write({ "lots.csv": "id,city\n1,Roy\n" });
+  project.write("lots.csv", "id,city\n1,Roy\n");
   await project.runInProcess("extract");
   await project.query("create table b as select '1' as id, 'Roy' as city");
   expect(await project.query("select from raw.lots")).toHaveLength(2);
@@ -107,10 +137,8 @@ test("cannot write, even through a view", async () => {
 
 test("says what is wrong with its arguments", async () => {
   const project = await withTables("select 1 as parcel", "select 1 as pin");
-  project.write({
-    "models/lots.sql": "select 1",
-    "models/inner.sql": "{{ config(materialized='ephemeral') }} select 1",
-  });
+  project.write("models/lots.sql", "select 1");
+  project.write("models/inner.sql", "{{ config(materialized='ephemeral') }} select 1");
   for (const [args, message] of [
     ["a b", "Pass --key"],
     ["a b --key parcel", "no column 'parcel' in b"],
