@@ -23,7 +23,7 @@ interface JsonRows {
   readonly isOffTheGlobe: string;
 }
 
-/** RFC 7946 winds outer rings counterclockwise. st_forcepolygonccw() would also turn lines around. */
+/** RFC 7946 winds outer rings counterclockwise. st_forcepolygonccw() turns lines around too, or skips collections, by version. */
 function wound(shape: string): string {
   return `st_reverse(st_forcepolygoncw(st_reverse(${shape})))`;
 }

@@ -43,10 +43,15 @@ gdalTest("GDAL reads the same shapes from FlatGeobuf, GeoJSON and CSV", async ()
   await loadWithGdal(project, "exports/a.fgb", "a");
   expect(await differing(project, "a", "st_asewkb(back.geom) = st_asewkb(things.geom)")).toEqual([]);
   await loadWithGdal(project, "exports/b.geojson", "b");
-  const placed =
-    "st_transform(case st_dimension(things.geom) when 2 then st_forcepolygonccw(things.geom) else things.geom end, 4326)";
+  // Rings may be wound anew, but a line keeps its direction.
+  const text = (shape) =>
+    `st_astext(case st_dimension(${shape}) when 2 then st_forcepolygoncw(${shape}) else ${shape} end, 9)`;
   expect(
-    await differing(project, "b", `st_astext(back.geom, 9) = st_astext(${placed}, 9) and st_ispolygonccw(back.geom)`),
+    await differing(
+      project,
+      "b",
+      `${text("back.geom")} = ${text("st_transform(things.geom, 4326)")} and st_ispolygonccw(back.geom)`,
+    ),
   ).toEqual([]);
   await loadWithGdal(
     project,
