@@ -68,7 +68,9 @@ function columnReport(pair: ColumnPair, place: number, inBoth: number, answer: D
     null_in_a: count("ours_absent"),
     null_in_b: count("theirs_absent"),
     case_or_space: counts.reduce((sum, row) => sum + row.respelled, 0),
-    commonest: answer.commonest.filter((row) => row.place === place).map(({ place: _, ...values }) => values),
+    commonest: answer.commonest
+      .filter((row) => row.place === place)
+      .map(({ a, b, count, key }) => ({ a, b, count, key })),
   };
 }
 
