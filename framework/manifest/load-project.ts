@@ -20,6 +20,7 @@ import {
   readSingularTests,
   readSnapshots,
 } from "./parse/file-nodes.ts";
+import { repeatPatch } from "./parse/for-each.ts";
 import { readPatchTests, readSourceTests } from "./parse/generic-tests.ts";
 import { Linker } from "./parse/linker.ts";
 import type { Parsing } from "./parse/parsing.ts";
@@ -86,7 +87,9 @@ async function readSqlNodes(
     entries.map((entry) => patchOf(entry, parsing.problems));
   const snapshotEntries = section("snapshots");
   const patches = {
-    models: section("models").flatMap((entry) => modelPatchesOf(entry, parsing.problems)),
+    models: section("models").flatMap((entry) =>
+      entry.value.for_each ? repeatPatch(entry, tables, parsing.problems) : modelPatchesOf(entry, parsing.problems),
+    ),
     seeds: patchesOf(section("seeds")),
     snapshots: patchesOf(snapshotEntries),
   };

@@ -72,6 +72,8 @@ export interface NodeBase {
 export interface TemplatedNode extends NodeBase {
   /** Its first character is at `location`. */
   readonly rawCode: string;
+  /** What its template reads as `item`, in a model under `for_each` and in that model's tests. */
+  readonly item?: string;
   readonly refs: readonly RefCall[];
   readonly sources: readonly SourceCall[];
   /** Unique ids of the macros that it calls. */

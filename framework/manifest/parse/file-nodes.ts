@@ -7,6 +7,7 @@ import type { Entry } from "../properties/entries.ts";
 import type { Spec } from "../properties/shapes.ts";
 import type { PackageSource } from "../settings/workspace.ts";
 import { within } from "../yaml.ts";
+import { repeatDrafts } from "./for-each.ts";
 import type { Parsing } from "./parsing.ts";
 import { matchPatches, type Patch } from "./patches.ts";
 import { buildSqlNode, NO_CALLS, type Draft } from "./sql-node.ts";
@@ -94,7 +95,12 @@ async function codeDrafts(parsing: Parsing): Promise<Draft[]> {
 
 export async function readModels(parsing: Parsing, patches: readonly Patch[]): Promise<SqlNode[]> {
   const drafts = filesOf(parsing, "model", ".sql", ".py").map(([pkg, file]) => draftOf(parsing, "model", pkg, file));
-  const models = buildAll(parsing, "model", [...drafts, ...(await codeDrafts(parsing))], patches);
+  const models = buildAll(
+    parsing,
+    "model",
+    [...repeatDrafts(drafts, patches), ...(await codeDrafts(parsing))],
+    patches,
+  );
   for (const { name, location, config, path } of models) {
     if (!config.enabled || !path.toLowerCase().endsWith(".py")) continue;
     const hint = "Rewrite it in SQL, disable it, or list it in .dbtignore.";

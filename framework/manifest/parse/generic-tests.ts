@@ -12,6 +12,7 @@ import type { ColumnSpec } from "../properties/shapes.ts";
 import { parseRelationCall, splitCalls } from "../relation-call.ts";
 import { mayHoldJinja, renderScalar, renderYaml } from "../render-yaml.ts";
 import type { Located } from "../yaml.ts";
+import { nameWithItem } from "./for-each.ts";
 import type { Parsing } from "./parsing.ts";
 import { itemsOf, testsOf, type Patch } from "./patches.ts";
 import type { SourceTable } from "./sources.ts";
@@ -29,6 +30,7 @@ interface Subject {
   readonly tests: readonly Located[];
   readonly tags: readonly string[];
   readonly quotesColumns: boolean;
+  readonly item?: string;
 }
 
 export function readPatchTests(parsing: Parsing, section: string, patch: Patch): SqlNode[] {
@@ -42,6 +44,7 @@ export function readPatchTests(parsing: Parsing, section: string, patch: Patch):
     tests,
     tags: [],
     quotesColumns: false,
+    item: patch.repeat?.item,
   });
 }
 
@@ -83,8 +86,8 @@ function readTest(parsing: Parsing, subject: Subject, item: Located, column?: Co
     columnName,
   };
 
-  const [name, shortName] =
-    declared.customName === undefined ? synthesizeNames(generic) : [declared.customName, declared.customName];
+  const customName = declared.customName && nameWithItem(declared.customName, subject.item);
+  const [name, shortName] = customName === undefined ? synthesizeNames(generic) : [customName, customName];
   const hasConfig = Object.keys(declared.config.value).length > 0;
   const rendered = hasConfig ? renderYaml(declared.config, scope, problems)?.value : undefined;
   const config = { ...(isDict(rendered) ? rendered : {}) };
@@ -104,6 +107,7 @@ function readTest(parsing: Parsing, subject: Subject, item: Located, column?: Co
     originalFilePath: file.originalFilePath,
     location,
     rawCode: testCode(generic, config),
+    item: subject.item,
     tags: distinct([
       ...subject.tags,
       ...(column ? readColumn(column).tags : []),

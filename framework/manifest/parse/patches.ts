@@ -25,6 +25,8 @@ export interface Patch extends Pick<Located, "locate"> {
   readonly latestVersion?: Version;
   readonly deprecationDate?: string | null;
   readonly timeSpine?: Dict | null;
+  /** Under `for_each`: the name of the file that it shares, and its own item. */
+  readonly repeat?: { readonly stem: string; readonly item: string };
 }
 
 export function itemsOf<T>(

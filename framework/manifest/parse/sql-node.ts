@@ -25,6 +25,7 @@ export interface Draft {
   readonly originalFilePath: string;
   readonly location: SourceLocation;
   readonly rawCode: string;
+  readonly item?: string;
   /** Tags that do not come from its config. */
   readonly tags?: readonly string[];
   /** Config that wins over any `config()` call. */
@@ -60,6 +61,7 @@ export function buildSqlNode(parsing: Parsing, draft: Draft, patch?: Patch): Sql
     tags: draft.tags ?? [],
     dependsOn: [],
     rawCode,
+    item: draft.item,
     refs: NO_CALLS.refs,
     sources: NO_CALLS.sources,
     macros: NO_CALLS.macros,

@@ -106,6 +106,11 @@ export const ENTRY_SHAPES = {
       .array(z.strictObject({ v: version, defined_in: text, ...described, columns: z.array(versionColumn).nullish() }))
       .nullish(),
     time_spine: dict,
+    for_each: z
+      .union([z.array(z.string()), z.strictObject({ source: z.string() })], {
+        error: "must be a list of names, or { source: <name> }",
+      })
+      .optional(),
   }),
   seeds: node,
   snapshots: node.extend({ relation: text }),

@@ -70,6 +70,7 @@ export class ParseContext extends BaseContext {
     this.subject = subject;
     this.config = isNaming ? (subject.config ?? {}) : undefined;
     this.isMissingVarNone = !isNaming;
+    if (subject.item !== undefined) this.define("item", subject.item);
   }
 
   // Other nodes have no names yet, so as in dbt `ref` and `source` give the node's own.

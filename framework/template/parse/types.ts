@@ -18,6 +18,7 @@ export interface ParseSubject {
   readonly config?: PlainData;
   readonly tags?: readonly string[];
   readonly version?: string | number;
+  readonly item?: string;
 }
 
 export interface ConfigCall {

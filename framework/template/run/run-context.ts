@@ -85,6 +85,7 @@ export class RunContext extends BaseContext {
     this.envOverrides = scope.unitTest?.env_vars;
     const ownsTransactions = node === undefined || compiled !== undefined;
     this.session = { connect: scope.connect, ownsTransactions, drafts: this.drafts, compiled };
+    if (node?.item !== undefined) this.define("item", node.item);
     for (const name in scope.extra) this.define(name, importData(scope.extra[name]));
     for (const name in scope.unitTest?.macros) {
       if (!name.includes(".")) this.define(name, this.standIn(name) ?? null);
