@@ -11,7 +11,11 @@ const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const RESULT = `select area_name, racks, bike_crashes, severe_bike_crashes, thefts
 from {{ ref('community_area_cycling') }} order by bike_crashes desc, area_number`;
 
-const STEPS = [["pipeline"], ["show", "--limit", "10", "--inline", RESULT]];
+const PARCELS = `select county_name, published_records, round(100 * agreement_rate::numeric, 1) as percent_agreeing,
+both_differ, stale_days, encroachments, repaired_rows, quarantined_rows
+from {{ ref('agg_county_summary') }} order by county_fips`;
+
+const STEPS = [["pipeline"], ["show", "--limit", "10", "--inline", RESULT], ["show", "--inline", PARCELS]];
 
 function say(text: string): void {
   process.stdout.write(`${text}\n`);
@@ -55,7 +59,7 @@ async function runDemo(): Promise<number> {
     const database = env.DATABASE_URL
       ? 'DATABASE_URL="$DEMO_DATABASE_URL"'
       : `DATABASE_URL= TSDBT_LOCAL_DIR=${base.TSDBT_LOCAL_DIR}`;
-    say("\nThese figures are generated, and say nothing about Chicago. To look around:");
+    say("\nThese figures are generated, and say nothing about Chicago or Washington. To look around:");
     say(`  ${database} npx tsdbt show --select bike_crashes`);
     return 0;
   } finally {

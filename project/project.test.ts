@@ -1,44 +1,34 @@
 import { execFile } from "node:child_process";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { createInvocation } from "../framework/invocation.ts";
-import { loadSources } from "../framework/manifest/load-sources.ts";
-import { cleanUpLater, createProject, serverTest } from "../framework/testing/index.ts";
+import { createProject, serverTest } from "../framework/testing/index.ts";
+import { ROOT } from "./root-project.ts";
+import { addresses, sampleProject } from "./testing/sample-project.ts";
 import { bikeRacks, stolenBikes, trafficCrashes } from "./samples/chicago.ts";
-import { serveSamples } from "./samples/serve.ts";
-
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
-
-async function addresses(env) {
-  const { sources } = await loadSources(createInvocation({ command: "test", projectDir: ROOT, env }));
-  return sources.map((source) => source.extract.settings.url);
-}
-
-async function samples() {
-  const served = await serveSamples();
-  cleanUpLater(() => served.close());
-  const urls = await addresses(served.env);
-  expect(urls.filter((url) => !url?.startsWith("http://127.0.0.1:"))).toEqual([]);
-  return served;
-}
 
 test("the manifest names the real services", async () => {
-  expect(new Set(await addresses({}))).toEqual(new Set(["https://data.cityofchicago.org", "https://bikeindex.org"]));
+  const washington = (host, organization, service) =>
+    `https://${host}.arcgis.com/${organization}/arcgis/rest/services/${service}`;
+  expect(new Set(await addresses(ROOT, {}))).toEqual(
+    new Set([
+      "https://data.cityofchicago.org",
+      "https://bikeindex.org",
+      washington("services", "Ej0PsM5Aw677QF1W", "PARCEL_ADDRESS_PUB_AREA_3069/FeatureServer/0"),
+      washington("services2", "1UvBaQ5y1ubjUPmd", "Tax_Parcels/FeatureServer/0"),
+      washington("services6", "z6WYi9VRHfgwgtyW", "Parcels/FeatureServer/0"),
+      washington("services1", "ozNll27nt9ZtPWOn", "Parcels/FeatureServer/0"),
+      ...[0, 1, 2].map((layer) => washington("services", "jsIt88o09Q0r1j8h", `Current_Parcels/FeatureServer/${layer}`)),
+    ]),
+  );
 });
 
-test("the project builds from the samples, counts each of them once, and its staging models are up to date", async () => {
-  const project = await createProject(
-    { "manifest.yml": readFileSync(join(ROOT, "manifest.yml")) },
-    { env: (await samples()).env },
-  );
-  for (const folder of ["models", "project/extractors"])
-    cpSync(join(ROOT, folder), join(project.dir, folder), { recursive: true });
+test("Chicago's models build from the samples, count each of them once, and are up to date", async () => {
+  const project = await sampleProject();
   for (const command of [
-    "extract",
-    "build --warn-error",
+    "extract --select +community_area_cycling",
+    "build --warn-error --select +community_area_cycling",
     "generate staging --source chicago",
     "generate staging --source bike_index",
   ]) {
@@ -46,7 +36,7 @@ test("the project builds from the samples, counts each of them once, and its sta
     expect(code, output).toBe(0);
     expect(output).not.toMatch(/^(created|updated|kept) /m);
   }
-  expect(readdirSync(join(project.dir, "models/staging"))).toEqual(["chicago"]);
+  expect(readdirSync(join(project.dir, "models/staging"))).toEqual(readdirSync(join(ROOT, "models/staging")));
 
   const totals = "select sum(racks)::int as racks, sum(bike_crashes)::int as crashes, sum(thefts)::int as thefts";
   expect(await project.query(`${totals} from community_area_cycling`)).toEqual([
@@ -60,7 +50,7 @@ test("the project builds from the samples, counts each of them once, and its sta
 });
 
 serverTest("the demo ignores DATABASE_URL, and loads into DEMO_DATABASE_URL", async () => {
-  await samples();
+  await sampleProject();
   const project = await createProject();
   const demo = (env) =>
     promisify(execFile)("npm", ["run", "demo"], {

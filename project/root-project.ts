@@ -1,0 +1,11 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/** Copies the root project's own files, for a test or a benchmark that must leave this folder alone. */
+export function copyRootProject(dir: string): void {
+  for (const path of ["manifest.yml", "macros", "models", "seeds", "tests", "project/extractors"])
+    cpSync(join(ROOT, path), join(dir, path), { recursive: true });
+}
