@@ -14,6 +14,8 @@ function parcels(count: number): ServedLayer {
     fields: Object.entries(TYPES).map(([name, type]) => ({ name, type: `esriFieldType${type}` })),
     geometryType: "esriGeometryPolygon",
     spatialReference: { wkid: 4326 },
+    // With a date, as most layers have, each page is also committed for a later run to resume from.
+    lastEditDate: Date.UTC(2025, 0),
     count,
     objectIdAt: (lot) => lot + 1,
     featureAt(lot) {

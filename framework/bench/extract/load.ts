@@ -31,6 +31,8 @@ export async function timePeerLoad(
     `(${ours} except all ${theirs}) union all (${theirs} except all ${ours}) limit 1`,
   );
   if (differing.length > 0) throw new Error(`The two loads differ in ${JSON.stringify(differing[0])}`);
+  const indexed = await database.query("select from pg_indexes where tablename = 'things' and indexdef ~ 'USING gist'");
+  if (indexed.length === 1) throw new Error("Only one of the two loads has a spatial index");
   return seconds;
 }
 

@@ -1,4 +1,3 @@
-import { isAscii } from "node:buffer";
 import { TsdbtError } from "../../../errors/error.ts";
 import type { Cell, ColumnType } from "../../source.ts";
 import type { Input } from "../input.ts";
@@ -17,21 +16,13 @@ export interface DbfField {
   readonly width: number;
 }
 
-/** Several records, in each of the forms that make some kind of value quick to read. */
-interface Records {
-  readonly bytes: Buffer;
-  readonly view: DataView;
-  readonly text: string;
-  readonly isPlain: boolean;
-}
-
 const HEADER_BYTES = 32;
 const FIELD_BYTES = 32;
 const END_OF_FIELDS = 0x0d;
 const DELETED = 0x2a;
 const FOUR_SPACES = 0x2020_2020;
 const KINDS: Readonly<Record<string, ColumnType>> = { C: "text", D: "date", L: "boolean", I: "integer" };
-const NOT_ASCII = /[\x80-\xff]/;
+const LAST_ASCII = 0x7f;
 const INTEGER = /^[-+]?\d+$/;
 const DECIMAL = /^[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?$/i;
 
@@ -99,11 +90,11 @@ export class DbfReader {
     const bytes = window.bytes.subarray(position - window.start, position - window.start + count * recordBytes);
     // One string for the batch, sliced for each value, saves a call into the decoder for all that is ASCII.
     const text = bytes.toString("latin1");
-    const batch = { bytes, view: new DataView(bytes.buffer, bytes.byteOffset), text, isPlain: isAscii(bytes) };
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     const rows: (Cell[] | undefined)[] = [];
     for (let at = 0; at < bytes.length; at += recordBytes) {
       const isDeleted = bytes[at] === DELETED;
-      rows.push(isDeleted ? undefined : fields.map((field) => this.cell(field, at, batch)));
+      rows.push(isDeleted ? undefined : fields.map((field) => this.cell(field, at, bytes, view, text)));
     }
     this.done += count;
     if (this.remaining === 0) await window.drain();
@@ -114,7 +105,7 @@ export class DbfReader {
     return this.window.close();
   }
 
-  private cell(field: DbfField, record: number, { bytes, view, text, isPlain }: Records): Cell {
+  private cell(field: DbfField, record: number, bytes: Buffer, view: DataView, text: string): Cell {
     let start = record + field.offset;
     let end = start + field.width;
     if (field.kind === "I" && field.width === 4) return bytes.readInt32LE(start);
@@ -122,13 +113,18 @@ export class DbfReader {
     while (end - start >= 4 && view.getInt32(end - 4) === FOUR_SPACES) end -= 4;
     while (end > start && (bytes[end - 1] === 32 || bytes[end - 1] === 0)) end--;
     while (start < end && bytes[start] === 32) start++;
-    // A NUL ends a value, and what follows it is left over from an earlier one.
-    for (let at = start; at < end; at++) if (bytes[at] === 0) end = at;
+    let bits = 0;
+    for (let at = start; at < end; at++) {
+      const byte = bytes[at]!;
+      bits |= byte;
+      // A NUL ends a value, and what follows it is left over from an earlier one.
+      if (byte === 0) end = at;
+    }
     if (start === end) return null;
     const value = text.slice(start, end);
     switch (field.kind) {
       case "C":
-        return isPlain || !NOT_ASCII.test(value) ? value : this.decode(bytes.subarray(start, end));
+        return bits <= LAST_ASCII ? value : this.decode(bytes.subarray(start, end));
       case "N":
       case "F":
         return numberOf(value, field);

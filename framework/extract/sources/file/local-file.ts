@@ -1,9 +1,12 @@
+import { createHash } from "node:crypto";
 import { open, stat, type FileHandle } from "node:fs/promises";
 import { resolve } from "node:path";
 import { TsdbtError } from "../../../errors/error.ts";
-import { seekableFile, type Seekable } from "../../formats/input.ts";
+import { readAhead, seekableFile, type Seekable } from "../../formats/input.ts";
 import type { SourceContext, Version } from "../../source.ts";
-import { sha256Of, type Origin } from "./origin.ts";
+import type { Origin } from "./origin.ts";
+
+const HASH_BYTES = 1024 * 1024;
 
 /** A file on this machine, whose version is the hash of its content. */
 export function localFile(path: string, context: SourceContext): Origin {
@@ -37,9 +40,20 @@ export function localFile(path: string, context: SourceContext): Origin {
   return {
     async version() {
       const state = await current();
-      return (state.version ??= { tag: await sha256Of(state.file) });
+      return (state.version ??= { tag: await sha256Of(state.handle, state.file.size) });
     },
     open: async () => (opened ?? (await current())).file,
     close,
   };
+}
+
+/** One buffer fills while the other is hashed. Fresh memory for each part would cost as much as the hashing. */
+async function sha256Of(handle: FileHandle, size: number): Promise<string> {
+  const hash = createHash("sha256");
+  const buffers = [Buffer.allocUnsafe(HASH_BYTES), Buffer.allocUnsafe(HASH_BYTES)];
+  const parts = readAhead(Math.ceil(size / HASH_BYTES), buffers.length, (index) =>
+    handle.read(buffers[index % buffers.length]!, 0, HASH_BYTES, index * HASH_BYTES),
+  );
+  for await (const { buffer, bytesRead } of parts) hash.update(buffer.subarray(0, bytesRead));
+  return hash.digest("hex");
 }

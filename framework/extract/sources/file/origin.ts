@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readAhead, type Seekable } from "../../formats/input.ts";
 import type { Version } from "../../source.ts";
 
@@ -29,10 +28,4 @@ export async function versionOfAll(origins: readonly Origin[], previous: Version
 
 export async function closeAll(origins: readonly Origin[]): Promise<void> {
   await Promise.all(origins.map((origin) => origin.close()));
-}
-
-export async function sha256Of(file: Seekable): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of file.bytes()) hash.update(chunk);
-  return hash.digest("hex");
 }
