@@ -88,14 +88,7 @@ export class DbfReader {
     const position = this.headerBytes + this.done * recordBytes;
     await window.load(position, count * recordBytes, `its ${this.count} records`);
     const bytes = window.bytes.subarray(position - window.start, position - window.start + count * recordBytes);
-    // One string for the batch, sliced for each value, saves a call into the decoder for all that is ASCII.
-    const text = bytes.toString("latin1");
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const rows: (Cell[] | undefined)[] = [];
-    for (let at = 0; at < bytes.length; at += recordBytes) {
-      const isDeleted = bytes[at] === DELETED;
-      rows.push(isDeleted ? undefined : fields.map((field) => this.cell(field, at, bytes, view, text)));
-    }
+    const rows = this.rowsOf(bytes, fields);
     this.done += count;
     if (this.remaining === 0) await window.drain();
     return rows;
@@ -103,6 +96,19 @@ export class DbfReader {
 
   close(): Promise<void> {
     return this.window.close();
+  }
+
+  private rowsOf(bytes: Buffer, fields: readonly DbfField[]): (Cell[] | undefined)[] {
+    // One string for the batch, sliced for each value, saves a call into the decoder for all that is ASCII.
+    const text = bytes.toString("latin1");
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const rows: (Cell[] | undefined)[] = [];
+    for (let at = 0; at < bytes.length; at += this.recordBytes) {
+      const row: Cell[] | undefined = bytes[at] === DELETED ? undefined : [];
+      if (row) for (const field of fields) row.push(this.cell(field, at, bytes, view, text));
+      rows.push(row);
+    }
+    return rows;
   }
 
   private cell(field: DbfField, record: number, bytes: Buffer, view: DataView, text: string): Cell {

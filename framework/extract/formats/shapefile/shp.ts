@@ -102,8 +102,9 @@ export async function readIndex(shx: Input): Promise<Buffer> {
 }
 
 function isAscending(index: Buffer): boolean {
+  const view = new DataView(index.buffer, index.byteOffset, index.length);
   for (let at = INDEX_ENTRY_BYTES; at < index.length; at += INDEX_ENTRY_BYTES) {
-    if (index.readUInt32BE(at) < index.readUInt32BE(at - INDEX_ENTRY_BYTES)) return false;
+    if (view.getUint32(at) < view.getUint32(at - INDEX_ENTRY_BYTES)) return false;
   }
   return true;
 }

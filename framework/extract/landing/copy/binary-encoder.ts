@@ -14,7 +14,7 @@ export class BinaryCopyEncoder {
   /** Gives nothing if any value needs Postgres's own parser, to read it or to say what is wrong with it. */
   encode(types: readonly ColumnType[], rows: readonly Row[]): Uint8Array | undefined {
     const out = this.#out;
-    const writers = types.map((type) => BINARY_VALUES[type]);
+    const writers = Array.from(types, (type) => BINARY_VALUES[type]);
     out.length = 0;
     for (const row of rows) {
       out.int16(writers.length);
