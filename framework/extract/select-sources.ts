@@ -1,6 +1,8 @@
 import { TsdbtError } from "../errors/error.ts";
 import { didYouMean } from "../errors/suggest.ts";
+import { qualifiedNameMatcher } from "../graph/qualified-name.ts";
 import type { SelectOptions } from "../graph/select.ts";
+import { parseSelection, type Combination, type Criterion } from "../graph/selection.ts";
 import type { Invocation } from "../invocation.ts";
 import { loadSources } from "../manifest/load-sources.ts";
 import type { SourceNode } from "../manifest/nodes.ts";
@@ -18,9 +20,8 @@ export async function selectSources(
 ): Promise<{ readonly project: SourcesProject; readonly sources: readonly SourceNode[] }> {
   const { select = [], exclude = [], selector, name } = selection;
   const { project, chosen } =
-    select.length + exclude.length > 0 || selector !== undefined
-      ? await selectInGraph(invocation, { select, exclude, selector })
-      : await loadSources(invocation).then((loaded) => ({ project: loaded, chosen: loaded.sources }));
+    (selector === undefined ? await selectByName(invocation, select, exclude) : undefined) ??
+    (await selectInGraph(invocation, { select, exclude, selector }));
   const sources = chosen.filter((source) => source.extract !== undefined);
   if (name !== undefined) return { project, sources: [findByName(sources, name)] };
   if (sources.length === 0) {
@@ -31,10 +32,36 @@ export async function selectSources(
   return { project, sources };
 }
 
-async function selectInGraph(
+interface Chosen {
+  readonly project: SourcesProject;
+  readonly chosen: readonly SourceNode[];
+}
+
+/**
+ * Answers `source:` selectors without reading a model, so that a broken one stops no extract. Gives nothing for other
+ * selectors, and for a name that matches nothing, which the whole project explains best.
+ */
+async function selectByName(
   invocation: Invocation,
-  options: SelectOptions,
-): Promise<{ readonly project: SourcesProject; readonly chosen: readonly SourceNode[] }> {
+  select: readonly string[],
+  exclude: readonly string[],
+): Promise<Chosen | undefined> {
+  const [included, excluded] = [select, exclude].map((values) =>
+    parseSelection(values).parts.map((word) => (word as Combination).parts as Criterion[]),
+  ) as [Criterion[][], Criterion[][]];
+  const terms = [...included, ...excluded].flat();
+  if (terms.some((term) => term.method !== "source" || term.withChildrensParents)) return undefined;
+  const project = await loadSources(invocation);
+  const matches = (term: Criterion, source: SourceNode): boolean => qualifiedNameMatcher("source", term.value)(source);
+  if (!terms.every((term) => project.sources.some((source) => matches(term, source)))) return undefined;
+  const isIn = (words: readonly Criterion[][], source: SourceNode): boolean =>
+    words.some((word) => word.every((term) => matches(term, source)));
+  const isChosen = (source: SourceNode): boolean =>
+    (included.length === 0 || isIn(included, source)) && !isIn(excluded, source);
+  return { project, chosen: project.sources.filter(isChosen) };
+}
+
+async function selectInGraph(invocation: Invocation, options: SelectOptions): Promise<Chosen> {
   const [{ loadProject }, { buildGraph }, { selectNodes }] = await Promise.all([
     import("../manifest/load-project.ts"),
     import("../graph/graph.ts"),

@@ -6,6 +6,7 @@ import type { ProjectNode } from "../manifest/nodes.ts";
 import { compareVersions } from "../manifest/parse/patches.ts";
 import { listOf, valueAt } from "../manifest/plain-data.ts";
 import type { Project } from "../manifest/project.ts";
+import { qualifiedNameMatcher } from "./qualified-name.ts";
 import { choose, selectorError, type Criterion } from "./selection.ts";
 import { stateMatcher } from "./state-changes.ts";
 import { fresherSources, idsWithResult } from "./state.ts";
@@ -73,23 +74,8 @@ function byPath({ value, project }: Query): NodeTest {
     (patchPath !== undefined && matches(patchPath.split("://")[1] ?? ""));
 }
 
-/** `name` or `package.name`, and for a source `source`, `source.table` or `package.source.table`. */
 function byQualifiedName(type: ProjectNode["resourceType"]): (query: Query) => NodeTest {
-  return ({ value }) => {
-    const parts = value.split(".");
-    if (type === "source" && parts.length === 1) parts.push("*");
-    if (parts.length > (type === "source" ? 3 : 2)) throw selectorError(`'${type}:${value}' has too many dots.`);
-    const tests = parts.map(wildcardMatcher).reverse();
-    return (node) => {
-      if (node.resourceType !== type) return false;
-      const names = [node.name, ...(node.resourceType === "source" ? [node.sourceName] : []), node.packageName];
-      return tests.every(
-        (test, index) =>
-          test(names[index] ?? "") ||
-          (index === 0 && type === "unit_test" && test(node.uniqueId.split(".").at(-1) ?? "")),
-      );
-    };
-  };
+  return ({ value }) => qualifiedNameMatcher(type, value);
 }
 
 function byConfig({ value, keys }: Query): NodeTest {

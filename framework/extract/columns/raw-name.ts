@@ -19,3 +19,8 @@ export function freeName(name: string, taken: ReadonlySet<string>): string {
       return candidate;
   }
 }
+
+/** Whether this is what GIS programs call the row number that they add to an export, and count afresh each time. */
+export function isRowNumber(name: string): boolean {
+  return name === "FID" || /^(objectid(_\d+)?|ogc_fid|esri_oid)$/i.test(name);
+}

@@ -1,25 +1,22 @@
 import { TsdbtError } from "../../errors/error.ts";
+import { isRowNumber } from "../columns/raw-name.ts";
 import { wkbFromGeoJson, type GeoJsonGeometry } from "../geometry/from-geojson.ts";
 import { dimensionsOfWkb } from "../geometry/wkb-writer.ts";
 import type { Cell, ReadRequest } from "../source.ts";
 import { isJsonObject } from "./exact-json.ts";
 import type { Input } from "./input.ts";
 import { JsonColumns } from "./json-columns.ts";
-import { readFeatures, readJsonLines, sampleOf, type JsonBatch, type JsonReader } from "./json-records.ts";
+import { readJsonLines, sampleOf, type JsonBatch, type JsonReader } from "./json-records.ts";
 import { ShapeColumn } from "./shape-column.ts";
 import { chooseSrid, GEOM, locateGeometryError, type Table, type TableBatch, type TableOptions } from "./table.ts";
 
 const WGS84 = 4326;
 
-export function openGeoJson(input: Input, options: TableOptions): Promise<Table> {
-  return openFeatures(readFeatures, input, options);
-}
-
 export function openGeoJsonLines(input: Input, options: TableOptions): Promise<Table> {
   return openFeatures(readJsonLines, input, options);
 }
 
-async function openFeatures(reader: JsonReader, input: Input, options: TableOptions): Promise<Table> {
+export async function openFeatures(reader: JsonReader, input: Input, options: TableOptions): Promise<Table> {
   const file = input.name;
   const sample = await sampleOf(reader(input, options.encoding));
   const geometries = sample.records.map(geometryOf).filter((geometry) => geometry !== null);
@@ -70,7 +67,15 @@ async function openFeatures(reader: JsonReader, input: Input, options: TableOpti
       yield { rows, lines: batch.lines };
     }
   }
-  return { description: { columns: [...learn().columns(), geom], openEnded: true }, read };
+  // ArcGIS repeats the object id as the feature's own.
+  const idIsRowNumber = sample.records.every(({ id }, index) =>
+    Object.entries(records[index]!).some(([key, value]) => value === id && isRowNumber(key)),
+  );
+  const idName = hasIdProperty ? "feature_id" : "id";
+  const attributes = learn()
+    .columns()
+    .map((column) => (idIsRowNumber && column.name === idName ? { ...column, volatile: true } : column));
+  return { description: { columns: [...attributes, geom], openEnded: true }, read };
 }
 
 function isBareGeometry(object: Record<string, unknown>): boolean {

@@ -2,7 +2,7 @@ import { TsdbtError } from "../../errors/error.ts";
 import { isJsonObject, JSON_STRING, parseExact } from "./exact-json.ts";
 import type { Input } from "./input.ts";
 import { TextWindow } from "./text-window.ts";
-import { countOf } from "./text.ts";
+import { countOf, decodeText } from "./text.ts";
 
 export interface JsonBatch {
   readonly records: Record<string, unknown>[];
@@ -70,12 +70,32 @@ export const readFeatures: JsonReader = async function* (input, encoding) {
       window.drop(start);
     }
     if (hasEnded) continue;
-    yield { ...takeFeatures(window, file), members };
+    yield { ...takeObjects(window, file, "The feature that starts here"), members };
     hasEnded = /^\s*\]/.test(window.text);
   }
   if (!hasEnded) throw notJson("The feature that starts here", file, window.line);
   yield { records: [], lines: [], members: parseObject(head + window.text, "The end of the file", file, window.line) };
 };
+
+/** Streams the objects of a file that is one array. */
+export const readJsonArray: JsonReader = async function* (input, encoding) {
+  const file = input.name;
+  const window = new TextWindow(input.bytes(), { file, encoding });
+  let hasStarted = false;
+  for await (const _ of window.fills("The array's items must be objects.")) {
+    if (!hasStarted) window.drop(window.text.indexOf("[") + 1);
+    hasStarted = true;
+    yield takeObjects(window, file, "The record that starts here");
+  }
+  if (window.text.trim() !== "]") throw notJson("The record that starts here", file, window.line);
+};
+
+export async function isJsonArray(input: Input, encoding: string | undefined): Promise<boolean> {
+  for await (const text of decodeText(input.bytes(), { file: input.name, encoding })) {
+    if (/\S/.test(text)) return /^\s*\[/.test(text);
+  }
+  return false;
+}
 
 /** The first records of a file. */
 export async function sampleOf(batches: AsyncIterable<JsonBatch>): Promise<JsonBatch> {
@@ -98,7 +118,7 @@ function startOfFeatures(text: string): number {
   return -1;
 }
 
-function takeFeatures(window: TextWindow, file: string): JsonBatch {
+function takeObjects(window: TextWindow, file: string, subject: string): JsonBatch {
   const { text } = window;
   const batch: JsonBatch = { records: [], lines: [] };
   let { line } = window;
@@ -111,10 +131,10 @@ function takeFeatures(window: TextWindow, file: string): JsonBatch {
       nextBreak = text.indexOf("\n", start);
     }
     if (start === text.length || text[start] === "]") break;
-    if (text[start] !== "{") throw notJson("The feature that starts here", file, line);
+    if (text[start] !== "{") throw notJson(subject, file, line);
     end = endOfObject(text, start);
     if (end < 0) break;
-    batch.records.push(parseObject(text.slice(start, end), "The feature that starts here", file, line));
+    batch.records.push(parseObject(text.slice(start, end), subject, file, line));
     batch.lines.push(line);
   }
   window.drop(start, line);
@@ -157,6 +177,6 @@ function parseObject(text: string, subject: string, file: string, line: number):
 function notJson(subject: string, file: string, line: number, mistake?: string): TsdbtError {
   return new TsdbtError("data", `${subject} ${mistake ?? "is cut short, or is not a valid JSON object"}.`, {
     location: { file, line },
-    hint: "Get the file again, or check `format`: geojson is one FeatureCollection; jsonl and geojsonl hold one object a line.",
+    hint: "Get the file again, or check `format`: json is one array of objects; geojson is one FeatureCollection; jsonl and geojsonl hold one object a line.",
   });
 }

@@ -5,7 +5,7 @@ import { extensionOf, type Input, type Seekable } from "./input.ts";
 import type { ShapefileOptions, ShapefileParts } from "./shapefile/shapefile.ts";
 import type { Table } from "./table.ts";
 
-export const FORMATS = ["csv", "jsonl", "geojson", "geojsonl", "shapefile", "xlsx"] as const;
+export const FORMATS = ["csv", "json", "jsonl", "geojson", "geojsonl", "shapefile", "xlsx"] as const;
 export const SHAPEFILE_SIDECARS = ["shx", "dbf", "prj", "cpg"] as const;
 
 export type Format = (typeof FORMATS)[number];
@@ -19,6 +19,7 @@ export interface OpenOptions extends ShapefileOptions {
 
 const EXTENSIONS: Readonly<Record<Format, readonly string[]>> = {
   csv: ["csv", "tsv", "tab", "psv", "txt"],
+  json: [],
   jsonl: ["jsonl", "ndjson"],
   geojson: ["geojson", "json"],
   geojsonl: ["geojsonl", "geojsons", "geojsonseq"],
@@ -60,8 +61,9 @@ async function openFormat(
       return (await import("./csv-table.ts")).openCsvTable(input, options);
     case "jsonl":
       return (await import("./jsonl.ts")).openJsonLines(input, options);
+    case "json":
     case "geojson":
-      return (await import("./geojson.ts")).openGeoJson(input, options);
+      return (await import("./json.ts")).openJson(input, options);
     case "geojsonl":
       return (await import("./geojson.ts")).openGeoJsonLines(input, options);
     case "xlsx":
