@@ -1,7 +1,8 @@
 import { readColumns } from "../database/catalog.ts";
 import { lockInTries } from "../database/publish/lock-tries.ts";
+import { draftOf } from "../database/publish/names.ts";
 import { survey } from "../database/publish/survey.ts";
-import { quoteIdentifier, quoteRelation } from "../database/quote.ts";
+import { quoteIdentifier, quoteRelation, type RelationName } from "../database/quote.ts";
 import { withTransaction } from "../database/transaction.ts";
 import { TsdbtError } from "../errors/error.ts";
 import { didYouMean } from "../errors/suggest.ts";
@@ -11,10 +12,11 @@ import { discoverLayout } from "./inspect.ts";
 import { planRehash } from "./landing/history.ts";
 import { findKeyFaults } from "./landing/keys.ts";
 import { counted, lockWaitOf, type Landing } from "./landing/landing.ts";
-import { publishTable } from "./landing/publish-table.ts";
+import { indexDraft, swapIn } from "./landing/publish-table.ts";
 import { hashedColumns, recordHash } from "./landing/record-hash.ts";
 import { reshape } from "./landing/reshape.ts";
 import { warnOfExcluded } from "./landing/stored-columns.ts";
+import { applyRules, describeRule, readRules, type TableRule } from "./landing/table-rules.ts";
 import type { TableResult } from "./run-tables.ts";
 import type { SnapshotColumn } from "./snapshot.ts";
 import { countRows, nameOf, saveRawState } from "./store/raw-table.ts";
@@ -47,15 +49,19 @@ export async function takeOver(landing: Landing, options: AdoptOptions): Promise
   entry.snapshot = snapshot;
 
   const rows = await withTransaction(connection, async () => {
-    // Renamed in place, so that the views on it follow their columns.
-    await lockInTries(connection, [await survey(connection, target)], lockWaitOf(landing));
-    for (const [from, to] of renames)
-      await connection.execute(`alter table ${target} rename ${quoteIdentifier(from)} to ${quoteIdentifier(to)}`);
+    // Readers go on until the swap. Writers wait, or their rows would be lost.
+    await connection.execute(`lock table ${target} in share row exclusive mode; savepoint tsdbt_names`);
+    // Renamed for a moment, so that Postgres spells its indexes and rules with the new names.
+    await renameColumns(landing, renames);
     const columns = await readColumns(connection, table.relation);
+    const { indexes } = await survey(connection, target);
+    const rules = await readRules(landing, draftOf(table.relation));
+    await connection.execute("rollback to savepoint tsdbt_names");
     const has = (column: string): boolean => columns.some((each) => each.name === column);
     const draft = await reshape(landing, {
       stored: columns.filter((column) => !OUR_COLUMNS.includes(column.name)),
       loaded,
+      from: `${target} as adopted (${columns.map((column) => quoteIdentifier(column.name)).join(", ")})`,
       ours: ourColumns(landing, has),
       onUnconvertible(stored, column) {
         throw new TsdbtError(
@@ -76,7 +82,16 @@ export async function takeOver(landing: Landing, options: AdoptOptions): Promise
     if (missing.length > 0)
       report.warn(`The table lacked ${missing.join(", ")}. Rows with values there will count as changed.`);
     const count = await countRows(connection, quoteRelation(draft));
-    await publishTable(landing, draft);
+    await keepRules(landing, draft, rules, loaded);
+    // Its unique indexes enforced another tool's idea of history.
+    await indexDraft(
+      landing,
+      draft,
+      indexes.map((index) => ({ ...index, unique: false })),
+    );
+    // Renamed in place, so that the views on it follow their columns.
+    await renameColumns(landing, renames);
+    await swapIn(landing, draft);
     await saveRawState(connection, state, table, {
       mode: table.mode,
       partial: false,
@@ -89,6 +104,49 @@ export async function takeOver(landing: Landing, options: AdoptOptions): Promise
     return count;
   });
   return { message: `took over ${counted(rows, "row")} in ${name}` };
+}
+
+async function renameColumns(landing: Landing, renames: ReadonlyMap<string, string>): Promise<void> {
+  if (renames.size === 0) return;
+  const { connection, table } = landing;
+  const target = quoteRelation(table.relation);
+  await lockInTries(connection, [await survey(connection, target)], lockWaitOf(landing));
+  for (const [from, to] of renames)
+    await connection.execute(`alter table ${target} rename ${quoteIdentifier(from)} to ${quoteIdentifier(to)}`);
+}
+
+/** Keeps the constraints, defaults and triggers that our loads can live with, and names the others. */
+async function keepRules(
+  landing: Landing,
+  draft: RelationName,
+  rules: readonly TableRule[],
+  loaded: readonly SnapshotColumn[],
+): Promise<void> {
+  const isReplaced = landing.table.mode === "replace";
+  const isLoaded = (name: string): boolean => loaded.some(({ rawName }) => rawName === name);
+  const fillsItself = (name: string): boolean =>
+    !isReplaced &&
+    !isLoaded(name) &&
+    !OUR_COLUMNS.includes(name) &&
+    rules.some((rule) => rule.name === name && ["default", "identity", "generated"].includes(rule.kind));
+  const isFilled = (name: string): boolean =>
+    isLoaded(name) || fillsItself(name) || (OUR_COLUMNS.includes(name) && name !== "_valid_to");
+  const fits = ({ kind, name, columns }: TableRule): boolean => {
+    if (kind === "default") return !OUR_COLUMNS.includes(name);
+    if (kind === "generated") return !isLoaded(name);
+    if (kind === "identity") return fillsItself(name);
+    // A table that gathers rows holds each of the publisher's keys many times.
+    if (kind === "unique")
+      return isReplaced ? columns.every(isLoaded) : columns.some(fillsItself) && columns.every(isFilled);
+    return kind !== "not null" || isFilled(name);
+  };
+  const dropped = rules.filter((rule) => !fits(rule));
+  await applyRules(landing, draft, rules.filter(fits), (rule) => dropped.push(rule));
+  if (dropped.length > 0)
+    landing.report.warn(`Dropped, since loads could not meet them: ${dropped.map(describeRule).join(", ")}.`);
+  const triggers = rules.filter((rule) => rule.kind === "trigger" && !dropped.includes(rule));
+  if (triggers.length > 0)
+    landing.report.note(`Kept ${triggers.map(describeRule).join(", ")}. Drop any that kept the old history.`);
 }
 
 /** From the table's names to ours. */

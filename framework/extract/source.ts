@@ -66,6 +66,8 @@ export interface Description {
   readonly columns: readonly Column[];
   /** More columns may turn up while reading: see `ReadRequest.addColumn`. */
   readonly openEnded?: boolean;
+  /** The names are a file's first row, and so are values if the file lacks its header. */
+  readonly namedByFirstRow?: boolean;
   readonly title?: string;
   readonly description?: string;
   /** Names of the columns that the publisher says identify a row. */

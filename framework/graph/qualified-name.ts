@@ -13,7 +13,8 @@ export function qualifiedNameMatcher(type: ProjectNode["resourceType"], value: s
     const names = [node.name, ...(node.resourceType === "source" ? [node.sourceName] : []), node.packageName];
     return tests.every(
       (test, index) =>
-        test(names[index] ?? "") || (index === 0 && type === "unit_test" && test(node.uniqueId.split(".").at(-1) ?? "")),
+        test(names[index] ?? "") ||
+        (index === 0 && type === "unit_test" && test(node.uniqueId.split(".").at(-1) ?? "")),
     );
   };
 }

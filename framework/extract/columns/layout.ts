@@ -6,9 +6,11 @@ import type { Column, Description, ReadRequest } from "../source.ts";
 import { reconcileType } from "./column-type.ts";
 import { matchesAny, matchesGlob } from "./globs.ts";
 import type { Ledger } from "./ledger.ts";
-import { freeName, plainName } from "./raw-name.ts";
+import { freeName, isRowNumber, plainName } from "./raw-name.ts";
 
 type Rules = Pick<ExtractTable, "key" | "exclude" | "volatile" | "locate" | "name">;
+
+export const CHECK_HEADER = "Check the name, and that the file's first row is its header.";
 
 function wishedName(column: Column): string {
   return column.preferredName ?? plainName(column.name);
@@ -63,6 +65,17 @@ export class Layout {
     return findKey(this.#rules, this.#columns);
   }
 
+  get hasUnmatchedExclusion(): boolean {
+    return this.#rules.exclude.some((glob) => !this.#columns.some((column) => matchesGlob(glob, column)));
+  }
+
+  /** Nothing shows that a file's first row is its header, so its cells may be values that are to be excluded. */
+  get mayNameValues(): boolean {
+    const isFamiliar = ({ name, status }: SnapshotColumn): boolean =>
+      status === "excluded" || this.#ledger?.some((known) => known.name === name) === true;
+    return this.#description.namedByFirstRow === true && this.hasUnmatchedExclusion && !this.#columns.some(isFamiliar);
+  }
+
   /** Throws unless `key` and `exclude` fit the columns. Call it once they are all known. */
   check(): void {
     const { locate, name } = this.#rules;
@@ -78,7 +91,7 @@ export class Layout {
               setting === "exclude"
                 ? ["If it is misspelled, or the publisher renamed the column, its values would be stored."]
                 : [],
-            hint: columnHint(glob, this.#columns),
+            hint: columnHint(glob, this.#columns, this.mayNameValues ? CHECK_HEADER : undefined),
           },
         );
       }
@@ -105,7 +118,11 @@ export class Layout {
       ...((known && reconcileType(column, known)) ?? column),
       rawName,
       status,
-      volatile: column.volatile || matchesAny(this.#rules.volatile, { ...column, rawName }) || undefined,
+      volatile:
+        column.volatile ||
+        isRowNumber(column.name) ||
+        matchesAny(this.#rules.volatile, { ...column, rawName }) ||
+        undefined,
       // A list of a column's values is as private as they are.
       codedValues: status === "loaded" ? column.codedValues : undefined,
     };
@@ -153,7 +170,7 @@ export function findKey({ key, locate, name }: Rules, columns: readonly Snapshot
   });
 }
 
-function columnHint(written: string, columns: readonly SnapshotColumn[]): string {
+function columnHint(written: string, columns: readonly SnapshotColumn[], otherwise?: string): string {
   const names = columns.map((column) => column.rawName);
-  return didYouMean(written, names) ?? `Its columns are ${names.join(", ")}.`;
+  return didYouMean(written, names) ?? otherwise ?? `Its columns are ${names.join(", ")}.`;
 }

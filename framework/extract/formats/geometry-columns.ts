@@ -1,5 +1,6 @@
 import { TsdbtError } from "../../errors/error.ts";
 import { didYouMean } from "../../errors/suggest.ts";
+import { CHECK_HEADER } from "../columns/layout.ts";
 import { wkbFromPoint } from "../geometry/from-paths.ts";
 import { parseGeometry, wkbFromText } from "../geometry/from-text.ts";
 import type { ParsedGeometry } from "../geometry/parse-wkt.ts";
@@ -26,7 +27,7 @@ export async function withGeometry(
     throw new TsdbtError("project", "`geometry` is set, but the file has shapes of its own.", { location: { file } });
   }
   const isText = typeof setting === "string";
-  const parts = (isText ? [setting] : [setting.x, setting.y]).map((name) => findColumn(all, name, file));
+  const parts = (isText ? [setting] : [setting.x, setting.y]).map((name) => findColumn(all, name, file, options));
   const subject = `The geometry in ${parts.map((part) => `'${part.name}'`).join(" and ")}`;
   const first = isText ? await firstGeometry(table, parts[0]!, subject, file) : undefined;
   const srid = chooseSrid(first?.srid || undefined, options, file, `${subject.toLowerCase()} names none`);
@@ -72,14 +73,14 @@ export async function withGeometry(
   return { description: { ...table.description, columns }, read };
 }
 
-function findColumn(columns: readonly Column[], name: string, file: string): Column {
+function findColumn(columns: readonly Column[], name: string, file: string, options: TableOptions): Column {
   const plain = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "_");
   const found = columns.find((each) => each.name === name) ?? columns.find((each) => plain(each.name) === plain(name));
   if (found) return found;
   const names = columns.map((column) => column.name);
   throw new TsdbtError("project", `\`geometry\` names the column '${name}', which the file lacks.`, {
     location: { file },
-    hint: didYouMean(name, names) ?? `Its columns are ${names.join(", ")}.`,
+    hint: didYouMean(name, names) ?? (options.isDiscreet ? CHECK_HEADER : `Its columns are ${names.join(", ")}.`),
   });
 }
 

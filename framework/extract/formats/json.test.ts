@@ -124,3 +124,16 @@ describe("JSONL", () => {
   it("names a line that is cut", () =>
     expect(readFiles({ "a.jsonl": '{"a":1}\n\n{"a":' })).rejects.toMatchObject({ location: { line: 3 } }));
 });
+
+describe("a file that is one array", () => {
+  it("gives records or features", async () => {
+    const records = Array.from({ length: 9000 }, (_, id) => ({ id, note: "]}, {" }));
+    expect((await readFiles({ "a.json": `\uFEFF ${JSON.stringify(records, null, 1)}\n` })).rows).toEqual(records);
+    const feature = { type: "Feature", properties: { id: 1 }, geometry: { type: "Point", coordinates: [1, 2] } };
+    expect((await readFiles({ "a.json": JSON.stringify([feature]) })).rows).toEqual([{ id: 1, geom: [1, 2] }]);
+  });
+
+  it.each(['[{"a": 1}', '[{"a": 1}, {"a"', '[{"a": 1}] [{"a": 2}]', "[1, 2]"])("refuses %s", async (text) => {
+    await expect(readFiles({ "a.json": text })).rejects.toThrow("is cut short, or is not a valid JSON object");
+  });
+});

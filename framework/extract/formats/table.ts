@@ -1,6 +1,7 @@
 import { TsdbtError, type SourceLocation } from "../../errors/error.ts";
 import { GeometryError } from "../geometry/wkb-writer.ts";
 import type { Cell, Column, Description, ReadRequest } from "../source.ts";
+import type { LabelRowOptions } from "./label-rows.ts";
 
 export interface TableBatch {
   readonly rows: Cell[][];
@@ -15,12 +16,14 @@ export interface Table {
 }
 
 /** What the user said about a file. Each format takes what applies to it. */
-export interface TableOptions {
+export interface TableOptions extends LabelRowOptions {
   readonly encoding?: string | undefined;
   readonly delimiter?: string | undefined;
   readonly skipRows?: number | undefined;
   readonly sheet?: string | undefined;
   readonly srid?: number | undefined;
+  /** The table has exclusions, so no error may quote what could be a value. */
+  readonly isDiscreet?: boolean;
   warn(message: string): void;
 }
 
@@ -62,7 +65,7 @@ export function textTable(
       yield batch;
     }
   }
-  return { description: { columns }, read };
+  return { description: { columns, namedByFirstRow: true }, read };
 }
 
 export function damaged(file: string, reason: string): TsdbtError {

@@ -33,6 +33,7 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
   /** Dropped at the first batch that it cannot write, as the rest will be much the same. */
   let binary: BinaryCopyEncoder | undefined = new BinaryCopyEncoder();
   const showProgress = progressMeter(filling);
+  const described = layout.loaded;
   let { watermark } = filling;
   let rows = stage.rows;
   let batch: Batch | undefined;
@@ -62,7 +63,8 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
       rows += kept.length;
       watermark = batch.watermark ?? watermark;
       showProgress(rows);
-      cursor = fingerprint === undefined ? undefined : batch.cursor;
+      // A later run starts from the described columns, so rows of widened ones are of no use to it.
+      cursor = fingerprint === undefined || columns !== described ? undefined : batch.cursor;
       if (cursor !== undefined) break;
       batch = await nextBatch();
     }

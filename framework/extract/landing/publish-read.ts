@@ -16,6 +16,7 @@ import { replaceTable } from "./replace.ts";
 import { fitsAsItIs, reshape } from "./reshape.ts";
 import type { Stage } from "./stage.ts";
 import { dataColumns, warnOfExcluded } from "./stored-columns.ts";
+import { applyRules, readRules } from "./table-rules.ts";
 
 interface Published extends Change {
   readonly copy?: RelationName;
@@ -86,6 +87,8 @@ async function addToTable(
   const stored = dataColumns(landing);
   const ours = OUR_COLUMNS.filter((name) => raw.columns.some((column) => column.name === name));
   const draft = fitsAsItIs(stored, loaded) ? undefined : await reshape(landing, { stored, loaded, ours });
+  // Before the merge, whose rows they are for.
+  if (draft) await applyRules(landing, draft, await readRules(landing, draft));
   const merge = {
     into: draft ? quoteRelation(draft) : target,
     stage,

@@ -42,6 +42,12 @@ export async function readSource(landing: Landing, source: Source, stage: Stage,
   const isOpenEnded = description.openEnded === true;
   const layout = new Layout(description, table, raw.state?.ledger);
   if (!isOpenEnded) await checkColumns(landing, layout);
+  else if (layout.hasUnmatchedExclusion) {
+    // The column may yet turn up. If it is misspelled instead, no row may have reached the database by then.
+    const trial = new Layout(description, table, raw.state?.ledger);
+    for await (const _batch of source.read(trial.request)) invocation.signal.throwIfAborted();
+    await checkColumns(landing, trial);
+  }
 
   const hash = (): string | undefined => {
     if (table.mode !== "history") return undefined;
@@ -93,7 +99,7 @@ export async function readSource(landing: Landing, source: Source, stage: Stage,
 }
 
 async function checkColumns(landing: Landing, layout: Layout): Promise<void> {
-  landing.entry.snapshot = layout.snapshot;
+  if (!layout.mayNameValues) landing.entry.snapshot = layout.snapshot;
   layout.check();
   await refuseDriftUnderViews(landing, layout.snapshot);
 }

@@ -6,6 +6,7 @@ import { guardShrinking, type Change, type Landing } from "./landing.ts";
 import { publishTable } from "./publish-table.ts";
 import type { Stage } from "./stage.ts";
 import { dataColumns, isStoredExcluded } from "./stored-columns.ts";
+import { applyRules, readRules, type TableRule } from "./table-rules.ts";
 
 /** Publishes the stage itself as the raw table. `copy` names a copy of the old rows, if one had to be kept. */
 export async function replaceTable(
@@ -18,7 +19,8 @@ export async function replaceTable(
   const holdsLoad = raw.relkind !== undefined && raw.state?.partial === false;
   const removed = holdsLoad ? await countRows(connection, quoteRelation(table.relation)) : 0;
   guardShrinking(landing, removed - stage.rows, removed);
-  const copy = holdsLoad ? await copyIfLosing(landing, loaded) : undefined;
+  const rules = raw.relkind === undefined ? [] : await readRules(landing, stage.relation);
+  const copy = holdsLoad ? await copyIfLosing(landing, loaded, rules) : undefined;
 
   // A column that is no longer loaded stays, empty, for the views that read it.
   const leftovers = dataColumns(landing).filter(({ name }) => !loaded.some(({ rawName }) => rawName === name));
@@ -34,14 +36,20 @@ export async function replaceTable(
     `alter table ${stage.name} ${additions.join(", ")};
      alter table ${stage.name} ${stamps.map((name) => `alter ${name} drop default`).join(", ")}`,
   );
+  await applyRules(landing, stage.relation, rules);
   await publishTable(landing, stage.relation);
   return { added: stage.rows, removed, total: stage.rows, copy };
 }
 
 /** The publisher cannot give a removed or retyped column's values again, so the rows that hold them are set aside. */
-async function copyIfLosing(landing: Landing, loaded: readonly SnapshotColumn[]): Promise<RelationName | undefined> {
+async function copyIfLosing(
+  landing: Landing,
+  loaded: readonly SnapshotColumn[],
+  rules: readonly TableRule[],
+): Promise<RelationName | undefined> {
   const { connection, state, table, raw, entry, report } = landing;
   const atRisk = dataColumns(landing).filter((stored) => {
+    if (rules.some(({ kind, name }) => kind === "generated" && name === stored.name)) return false;
     const column = loaded.find(({ rawName }) => rawName === stored.name);
     return column ? !column.inferred && !hasType(stored, column) : !isStoredExcluded(landing, stored.name);
   });

@@ -21,6 +21,8 @@ export interface Reshaping {
   readonly loaded: readonly SnapshotColumn[];
   /** The select list of our own columns. */
   readonly ours: readonly string[];
+  /** SQL for the rows, if they are not simply the table's. */
+  readonly from?: string;
   /** Told of a column whose values do not convert. It starts out null. */
   readonly onUnconvertible?: (stored: Stored, column: SnapshotColumn) => void;
 }
@@ -35,7 +37,7 @@ export function fitsAsItIs(stored: readonly Stored[], loaded: readonly SnapshotC
  */
 export async function reshape(landing: Landing, reshaping: Reshaping): Promise<RelationName> {
   const { connection, table, report } = landing;
-  const { stored, loaded } = reshaping;
+  const { stored, loaded, from = quoteRelation(table.relation) } = reshaping;
   if (loaded.some(({ type }) => type === "geometry")) await ensurePostgis(connection);
   const taken = new Set([...stored.map(({ name }) => name), ...loaded.map(({ rawName }) => rawName)]);
   const selected: string[] = [];
@@ -47,7 +49,7 @@ export async function reshape(landing: Landing, reshaping: Reshaping): Promise<R
       continue;
     }
     const converted = `${name}::text::${sqlType(column)}`;
-    const fidelity = await tryConversion(landing, each, converted);
+    const fidelity = await tryConversion(landing, from, each, converted);
     if (fidelity === "impossible") reshaping.onUnconvertible?.(each, column);
     selected.push(`${fidelity === "impossible" ? `null::${sqlType(column)}` : converted} as ${name}`);
     if (fidelity === "exact") continue;
@@ -63,24 +65,23 @@ export async function reshape(landing: Landing, reshaping: Reshaping): Promise<R
   await connection.execute(
     `drop table if exists ${quoteRelation(draft)};
      create table ${quoteRelation(draft)} as
-     select ${[...selected, ...reshaping.ours].join(", ")} from ${quoteRelation(table.relation)}`,
+     select ${[...selected, ...reshaping.ours].join(", ")} from ${from}`,
   );
   return draft;
 }
 
 async function tryConversion(
-  { connection, table }: Landing,
+  { connection }: Landing,
+  from: string,
   stored: Stored,
   converted: string,
 ): Promise<"exact" | "inexact" | "impossible"> {
   const countWhere = (condition: string): Promise<number | undefined> =>
-    withSavepoint(connection, () => countRows(connection, `${quoteRelation(table.relation)} where ${condition}`)).catch(
-      (error: unknown) => {
-        // Bad data, or PostGIS's catch-all code.
-        if (error instanceof QueryError && /^(22|XX)/.test(error.sqlState ?? "")) return undefined;
-        throw error;
-      },
-    );
+    withSavepoint(connection, () => countRows(connection, `${from} where ${condition}`)).catch((error: unknown) => {
+      // Bad data, or PostGIS's catch-all code.
+      if (error instanceof QueryError && /^(22|XX)/.test(error.sqlState ?? "")) return undefined;
+      throw error;
+    });
   const name = quoteIdentifier(stored.name);
   if ((await countWhere(`${converted}::text::${stored.type}::text <> ${name}::text`)) === 0) return "exact";
   return (await countWhere(`${converted} is null`)) === undefined ? "impossible" : "inexact";

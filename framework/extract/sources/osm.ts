@@ -6,6 +6,7 @@ import type { TagFilter } from "../formats/osm/tags.ts";
 import type { Table } from "../formats/table.ts";
 import type { Source, SourceContext, SourceType } from "../source.ts";
 import { originOf, placeSettings } from "./file/place.ts";
+import { readResumably } from "./file/resumable.ts";
 
 // YAML reads a bare yes or no as a boolean, and both are common values in OpenStreetMap.
 const value = z.union([z.string(), z.number().transform(String), z.boolean().transform((is) => (is ? "yes" : "no"))]);
@@ -39,7 +40,7 @@ function openOsm(given: Settings, context: SourceContext): Source {
       });
       return table.description;
     },
-    read: (request) => table.read(request),
+    read: (request) => readResumably(table, request),
     close: () => origin.close(),
   };
 }

@@ -2,11 +2,13 @@ import { TsdbtError } from "../../../errors/error.ts";
 import type { CsvBatch } from "../csv.ts";
 import { filledWidth, namesOf, refuseTitle, SAMPLE_ROWS } from "../header.ts";
 import type { Input } from "../input.ts";
+import { withoutLabelRows } from "../label-rows.ts";
 import { textTable, type Table, type TableOptions } from "../table.ts";
 import { readSheet } from "./sheet.ts";
 import { openWorkbook, type Sheet, type Workbook } from "./workbook.ts";
 
-export async function openXlsx(input: Input, { sheet: wanted, skipRows }: TableOptions): Promise<Table> {
+export async function openXlsx(input: Input, options: TableOptions): Promise<Table> {
+  const { sheet: wanted, skipRows } = options;
   const file = input.name;
   const workbook = await openWorkbook(input);
   const sheet = await chooseSheet(workbook, wanted, file);
@@ -19,7 +21,7 @@ export async function openXlsx(input: Input, { sheet: wanted, skipRows }: TableO
   if (skipRows === undefined) refuseTitle({ ...sample, rows: sample.rows.map((row) => row.slice(margin)) }, file);
   const header = namesOf(sample.rows[0]!.slice(margin));
 
-  return textTable(header, async function* (): AsyncGenerator<CsvBatch> {
+  async function* batches(): AsyncGenerator<CsvBatch> {
     for await (const batch of readSheet(sheet, workbook)) {
       const { rows, lines } = below(sample.lines[0]!, batch);
       const stray = rows.findIndex(
@@ -37,7 +39,8 @@ export async function openXlsx(input: Input, { sheet: wanted, skipRows }: TableO
       }
       yield { rows: margin > 0 ? rows.map((row) => row.slice(margin)) : rows, lines };
     }
-  });
+  }
+  return textTable(header, () => withoutLabelRows(batches(), file, options));
 }
 
 /** Without a name, the one visible sheet that is not empty. */

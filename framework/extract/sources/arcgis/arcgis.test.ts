@@ -117,9 +117,32 @@ describe("paging", () => {
     expect(await project.query("select geom from raw.lots")).toEqual([]);
   });
 
-  test("refuses a layer with no ids that does not fit in a page", async () => {
-    await expectRefusal(await setUp(lots({ fields: [field("PIN", "String")] })), "has no object id field");
+  test("pages a layer with no ids by its values, though rows that tie change places and a page is repeated", async () => {
+    const layer = lots({ fields: [field("PIN", "String")] });
+    let flips = 0;
+    const first = () => {
+      flips++;
+    };
+    // Rows tie in threes, and two of each three swap at every request.
+    layer.featureAt = (index) => {
+      const at = flips % 2 === 1 && index < 93 ? index + 2 - 2 * (index % 3) : index;
+      return { attributes: { PIN: `p${Math.floor(at / 3)}` }, geometry: { rings: [square(at, 0, 1)] } };
+    };
+    const replies = [];
+    const fault = ({ parameters }, reply) =>
+      parameters.has("resultOffset") && replies.push(reply) === 3 ? replies[1] : undefined;
+    const { project, extract } = await setUp(layer, {}, { first, fault });
+    expect((await extract()).code).toBe(0);
+    const rows = await project.query("select st_xmin(geom) as x from raw.lots order by x");
+    expect(rows.map(({ x }) => x)).toEqual([...Array(95).keys()]);
   });
+
+  test.each([{ legacy: true }, { featureAt: () => ({ attributes: { PIN: "same" } }) }])(
+    "refuses a layer with no ids whose pages cannot be told apart: %o",
+    async (more) => {
+      await expectRefusal(await setUp(lots({ fields: [field("PIN", "String")], ...more })), "has no object id field");
+    },
+  );
 });
 
 describe("faults", () => {

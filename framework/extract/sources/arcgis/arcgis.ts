@@ -5,10 +5,11 @@ import type { Batch, Description, ReadRequest, Source, SourceContext, SourceType
 import { attributeColumns } from "./fields.ts";
 import { canPageInOrder, fetchLayer, objectIdFieldOf, versionOf, type Layer } from "./layer.ts";
 import { createPageFetcher } from "./page.ts";
-import { readAtOnce, readInOrder, readRanges, type Paging } from "./paging.ts";
+import { readInOrder, readRanges, type Paging } from "./paging.ts";
 import { fetchCount, fetchObjectIds, type Selection } from "./query.ts";
 import { createService, type Service } from "./service.ts";
 import { fetchSrid, shapeColumn } from "./shape.ts";
+import { readWithoutIds } from "./without-ids.ts";
 
 /** What servers that name no limit have had since version 10. */
 const ASSUMED_PAGE_SIZE = 1000;
@@ -54,7 +55,7 @@ class ArcgisSource implements Source {
     }
     url.pathname = url.pathname.replace(/(\/query)?\/*$/, "");
     url.search = "";
-    this.#service = createService(context.http, url.href, token);
+    this.#service = createService(context.http, url.href, token, context.hasExclusions);
   }
 
   async version(): Promise<Version | undefined> {
@@ -91,16 +92,16 @@ class ArcgisSource implements Source {
     const count = await this.count();
     const fetchPage = createPageFetcher(selection, request.columns, this.#srid);
     const idField = objectIdFieldOf(layer);
-    if (!idField) return yield await readAtOnce(fetchPage, service.address, count);
-
     const advertised = Math.max(0, layer.maxRecordCount ?? 0) || ASSUMED_PAGE_SIZE;
-    const paging: Paging = {
+    const place = {
       fetchPage,
       address: service.address,
-      idField,
       pageSize: Math.min(this.#settings.page_size ?? LARGEST_PAGE_SIZE, advertised, request.limit || Infinity),
       after: request.cursor === undefined ? undefined : Number(request.cursor),
     };
+    if (!idField)
+      return yield* readWithoutIds({ ...place, columns: request.columns, canPage: canPageInOrder(layer) }, count);
+    const paging: Paging = { ...place, idField };
     // A sample is not worth a list of millions of ids.
     if (request.limit !== undefined && canPageInOrder(layer)) return yield* readInOrder(paging, count);
     const ids = await fetchObjectIds(selection, idField, count).catch((error: unknown) => {

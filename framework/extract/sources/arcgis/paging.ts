@@ -1,4 +1,3 @@
-import { TsdbtError } from "../../../errors/error.ts";
 import { SourceChangedError, TransientError } from "../../http/http.ts";
 import type { Batch, Row } from "../../source.ts";
 import type { FetchPage, Page } from "./page.ts";
@@ -8,7 +7,7 @@ export interface Paging {
   readonly address: string;
   readonly idField: string;
   readonly pageSize: number;
-  /** The last object id that has been read. */
+  /** The last object id that has been read or, in a layer without any, the number of rows. */
   readonly after: number | undefined;
 }
 
@@ -105,15 +104,4 @@ export async function* readInOrder(paging: Paging, count: number | undefined): A
     read += page.rows.length;
     yield { rows: page.rows, cursor: String(after) };
   }
-}
-
-/** Without object ids, nothing proves that two pages do not overlap. */
-export async function readAtOnce(fetchPage: FetchPage, address: string, count: number | undefined): Promise<Batch> {
-  const { rows, exceeded } = await fetchPage([], {});
-  if (count === undefined ? exceeded : rows.length < count) {
-    throw new TsdbtError("publisher", `${address} has no object id field, and more rows than fit in one page.`, {
-      hint: "Narrow it with `where`, or load the publisher's file download instead.",
-    });
-  }
-  return { rows };
 }

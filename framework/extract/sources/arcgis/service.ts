@@ -32,7 +32,7 @@ const errorSchema = z.object({
 /** The server understood the request and will not answer it. */
 export class RefusedError extends TsdbtError {}
 
-export function createService(http: Http, url: string, token: string | undefined): Service {
+export function createService(http: Http, url: string, token: string | undefined, isDiscreet = false): Service {
   const address = addressOf(url);
   return {
     address,
@@ -49,7 +49,7 @@ export function createService(http: Http, url: string, token: string | undefined
       };
       const check = (body: unknown): ReturnType<typeof read> => {
         if (typeof body === "object" && body !== null && "error" in body) {
-          throw explain(errorSchema.parse(body).error, address);
+          throw explain(errorSchema.parse(body).error, address, isDiscreet);
         }
         return read(body);
       };
@@ -66,9 +66,12 @@ function parseExactly(text: string, address: string): unknown {
   return parseJson(quoted, address);
 }
 
-function explain({ code, message, details }: z.infer<typeof errorSchema>["error"], address: string): TsdbtError {
-  const said = `${address} answered ${code}: ${message}`;
-  const text = [message, ...details].join(" ");
+/** `isDiscreet` keeps the server's words out of the error, where they could hold excluded values. */
+function explain(error: z.infer<typeof errorSchema>["error"], address: string, isDiscreet: boolean): TsdbtError {
+  const { code, message } = error;
+  const said = `${address} answered ${code}${isDiscreet ? "" : `: ${message}`}`;
+  const details = isDiscreet ? [] : error.details;
+  const text = [message, ...error.details].join(" ");
   if (code === 429) {
     return new TransientError(said, { details, waitMs: Number(/retry after (\d+)/i.exec(text)?.[1] ?? 0) * 1000 });
   }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { cellOf } from "../../../user-code/columns.ts";
+import { TsdbtError } from "../../../errors/error.ts";
 import type { ExtractorReadContext } from "../../define-extractor.ts";
 import type { Block, ReadRequest, Source, SourceContext, SourceType } from "../../source.ts";
 import { loadExtractor, type LoadedExtractor } from "./load-extractor.ts";
@@ -27,11 +28,20 @@ function openExtractor({ extractor, columns, blame }: LoadedExtractor, settings:
     limit,
   });
 
+  function failureOf(error: unknown): TsdbtError {
+    const failure = blame(error);
+    if (!base.hasExclusions || error instanceof TsdbtError) return failure;
+    return new TsdbtError("data", `The extractor failed with ${error instanceof Error ? error.name : "an error"}.`, {
+      location: failure.location,
+      hint: "Its message is not shown or logged, since it could hold excluded values. That of a TsdbtError is.",
+    });
+  }
+
   async function ask<T>(question: () => Promise<T> | undefined): Promise<T | undefined> {
     try {
       return await question();
     } catch (error) {
-      throw blame(error);
+      throw failureOf(error);
     }
   }
 
@@ -47,7 +57,7 @@ function openExtractor({ extractor, columns, blame }: LoadedExtractor, settings:
           yield { rows, cursor, watermark };
         }
       } catch (error) {
-        throw blame(error);
+        throw failureOf(error);
       }
     },
   };

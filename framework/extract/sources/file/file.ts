@@ -2,11 +2,13 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { withGeometry } from "../../formats/geometry-columns.ts";
+import { ROW_CHOICES } from "../../formats/label-rows.ts";
 import { FORMATS, openTable, SHAPEFILE_SIDECARS } from "../../formats/open-table.ts";
 import type { Table } from "../../formats/table.ts";
 import type { Source, SourceContext, SourceType } from "../../source.ts";
 import { closeAll, versionOfAll, type Origin } from "./origin.ts";
 import { originOf, placeSettings } from "./place.ts";
+import { readResumably } from "./resumable.ts";
 
 const settings = placeSettings.extend({
   format: z.enum(FORMATS).optional(),
@@ -15,6 +17,8 @@ const settings = placeSettings.extend({
   encoding: z.string().optional(),
   delimiter: z.string().optional(),
   skip_rows: z.int().min(0).optional(),
+  units_row: z.enum(ROW_CHOICES).optional(),
+  totals_row: z.enum(ROW_CHOICES).optional(),
   geometry: z.union([z.string(), z.strictObject({ x: z.string(), y: z.string() })]).optional(),
   srid: z.int().min(1).max(998_999).optional(),
 });
@@ -25,7 +29,14 @@ export const file: SourceType<Settings> = { settings, open: openFile };
 
 function openFile(given: Settings, context: SourceContext): Source {
   const origins = [originOf(given, context), ...sidecarsOf(given, context)];
-  const options = { ...given, skipRows: given.skip_rows, warn: (message: string) => context.warn(message) };
+  const options = {
+    ...given,
+    skipRows: given.skip_rows,
+    unitsRow: given.units_row,
+    totalsRow: given.totals_row,
+    isDiscreet: context.hasExclusions,
+    warn: (message: string) => context.warn(message),
+  };
   let table: Table;
   return {
     version: (previous) => versionOfAll(origins, previous),
@@ -37,7 +48,7 @@ function openFile(given: Settings, context: SourceContext): Source {
       if (given.geometry !== undefined) table = await withGeometry(table, given.geometry, main!.name, options);
       return table.description;
     },
-    read: (request) => table.read(request),
+    read: (request) => readResumably(table, request),
     close: () => closeAll(origins),
   };
 }

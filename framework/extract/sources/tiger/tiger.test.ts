@@ -70,6 +70,16 @@ it("finds a state's counties, names each from its file, and outlasts a 403 and a
   ]);
 });
 
+it("goes on from the files that an earlier run staged", async () => {
+  const { project, values } = await extract({ layer: "roads", vintage: 2024, state: 17 });
+  // No load can fill this column, so the next fails after reading.
+  await project.query("alter table raw.t add must int not null default 1");
+  expect((await project.runInProcess("extract", "--force")).code).toBe(1);
+  await project.query("alter table raw.t drop must");
+  expect((await project.runInProcess("extract", "--force")).output).toContain("Resumed after 2 rows");
+  expect(await values("linearid")).toEqual([["a"], ["b"]]);
+});
+
 it.each([
   [{ layer: "roads", vintage: 2024, county: ["17031", "17999"] }, "published this layer"],
   [{ layer: "roads", vintage: 2024, state: "99" }, "no files for state 99"],

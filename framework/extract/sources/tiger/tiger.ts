@@ -1,7 +1,6 @@
 import { TsdbtError } from "../../../errors/error.ts";
 import { readAhead, type Seekable } from "../../formats/input.ts";
 import { openTable } from "../../formats/open-table.ts";
-import type { Table } from "../../formats/table.ts";
 import { HttpStatusError } from "../../http/http.ts";
 import type { Column, Source, SourceContext, SourceType } from "../../source.ts";
 import { archiveIn } from "../file/archive.ts";
@@ -9,7 +8,7 @@ import { closeAll, PARALLEL_DOWNLOADS, versionOfAll, type Origin } from "../file
 import { remoteFile } from "../file/remote-file.ts";
 import { areasOf, filesOf, RETRY_STATUSES, type TigerFile } from "./files.ts";
 import { settings, type Settings } from "./settings.ts";
-import { unionOf, type Part } from "./union.ts";
+import { unionOf, type Part, type Union } from "./union.ts";
 
 const NAD83 = 4269;
 const FIRST_UTF8_VINTAGE = 2015;
@@ -25,7 +24,7 @@ function openTiger(given: Settings, context: SourceContext): Source {
   const keep = given.archive === undefined ? undefined : archiveIn(given.archive, context);
   let files: TigerFile[] | undefined;
   let origins: Origin[] = [];
-  let table: Table;
+  let table: Union;
 
   async function withFiles<T>(work: (files: readonly TigerFile[]) => Promise<T>): Promise<T> {
     try {

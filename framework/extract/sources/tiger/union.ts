@@ -1,7 +1,7 @@
 import { TsdbtError } from "../../../errors/error.ts";
 import { reconcileType } from "../../columns/column-type.ts";
-import type { Table, TableBatch } from "../../formats/table.ts";
-import type { Cell, Column, ReadRequest } from "../../source.ts";
+import type { Table } from "../../formats/table.ts";
+import type { Batch, Cell, Column, Description, ReadRequest, Source } from "../../source.ts";
 
 export interface Part {
   readonly name: string;
@@ -13,8 +13,13 @@ export interface Part {
   keeps(values: readonly Cell[]): boolean;
 }
 
+/** Its cursor is the number of files that have been read. */
+export interface Union extends Pick<Source, "read"> {
+  readonly description: Description;
+}
+
 /** Several files as one table. Columns are matched by name, and are null in a file that lacks them. */
-export function unionOf(parts: readonly Part[]): Table {
+export function unionOf(parts: readonly Part[]): Union {
   const merged = new Map<string, Column>();
   const merge = (column: Column, part: Part): Column => {
     const known = merged.get(column.name) ?? column;
@@ -34,9 +39,9 @@ export function unionOf(parts: readonly Part[]): Table {
   }
   const columns = [...merged.values()].sort((a, b) => Number(a.type === "geometry") - Number(b.type === "geometry"));
 
-  async function* read(request: ReadRequest): AsyncGenerator<TableBatch> {
+  async function* read(request: ReadRequest): AsyncGenerator<Batch> {
     const wanted = request.columns.map((column) => column.name);
-    for (const part of parts) {
+    for (const [number, part] of [...parts.entries()].slice(Number(request.cursor ?? 0))) {
       const own = part.table.description.columns.filter(
         ({ name }) => wanted.includes(name) || part.tested.includes(name),
       );
@@ -53,6 +58,7 @@ export function unionOf(parts: readonly Part[]): Table {
         const kept = rows.filter((row) => part.keeps(tested.map((place) => row[place])));
         yield { rows: kept.map((row) => places.map((place, index) => (place < 0 ? constants[index] : row[place]))) };
       }
+      if (parts.length > 1) yield { rows: [], cursor: String(number + 1) };
     }
   }
   return { description: { columns }, read };
