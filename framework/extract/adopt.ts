@@ -92,6 +92,7 @@ export async function takeOver(landing: Landing, options: AdoptOptions): Promise
     // Renamed in place, so that the views on it follow their columns.
     await renameColumns(landing, renames);
     await swapIn(landing, draft);
+    await advanceSequences(landing);
     await saveRawState(connection, state, table, {
       mode: table.mode,
       partial: false,
@@ -113,6 +114,18 @@ async function renameColumns(landing: Landing, renames: ReadonlyMap<string, stri
   await lockInTries(connection, [await survey(connection, target)], lockWaitOf(landing));
   for (const [from, to] of renames)
     await connection.execute(`alter table ${target} rename ${quoteIdentifier(from)} to ${quoteIdentifier(to)}`);
+}
+
+/** A table that was filled with its numbers given has a sequence that would hand them out again. */
+async function advanceSequences({ connection, table }: Landing): Promise<void> {
+  const { rows } = await connection.query<{ statement: string }>(
+    `select format('select setval(%1$L, max(%2$I)) from %3$s having max(%2$I) > coalesce(pg_sequence_last_value(%1$L), 0)',
+       sequence, attname, $1::text) as statement
+     from pg_attribute, pg_get_serial_sequence($1, attname) as sequence
+     where attrelid = to_regclass($1) and attnum > 0 and not attisdropped and sequence is not null`,
+    [quoteRelation(table.relation)],
+  );
+  for (const { statement } of rows) await connection.execute(statement);
 }
 
 /** Keeps the constraints, defaults and triggers that our loads can live with, and names the others. */

@@ -115,7 +115,7 @@ async function setUp({ settings, publisher }) {
     server,
     project,
     /** Each edition numbers its rows afresh, and has new excluded values. */
-    publish(values) {
+    publish: (values) => {
       edition++;
       const owner = SECRET + edition;
       answer = publisher(
@@ -123,12 +123,12 @@ async function setUp({ settings, publisher }) {
         edition,
       );
     },
-    async run(...args) {
+    run: async (...args) => {
       const result = await project.runInProcess(...args);
       said += result.output;
       return result;
     },
-    async expectNoLeak() {
+    expectNoLeak: async () => {
       const [{ stored }] = await project.query(
         `select string_agg(query_to_xml(format('table %I.%I', schemaname, tablename), true, false, '')::text, '') as stored
          from pg_tables where schemaname in ('raw', 'tsdbt')`,
@@ -182,6 +182,16 @@ test.each([{}, { geometry: "shape" }])("a CSV that lacks its header leaks no val
   publish([1, 2]);
   expect((await run("extract")).output).toContain("first row is its header");
   await expectNoLeak();
+});
+
+test.each([
+  ["a.csv", '<?xml version="1.0"?><Error/>'],
+  ["a.jsonl", '{"code": 5, "error": {"message": "busy"}}'],
+])("an error under status 200 is not loaded as %s", async (name, body) => {
+  const { settings, publisher } = fileOf(name, () => body);
+  const { publish, run } = await setUp({ publisher, settings: (url) => ({ ...settings(url), key: [], exclude: [] }) });
+  publish([]);
+  expect(await run("extract")).toMatchObject({ code: 1, output: expect.stringContaining("sent an error message") });
 });
 
 test("a misspelled exclusion stops a JSON file before any row is sent to the database", async () => {

@@ -16,6 +16,9 @@ export interface RemoteOptions extends Pick<HttpRequest, "url" | "secretHeaders"
 }
 
 const HTML = /^\W*<(?:!doctype html|html|head|body)\b/i;
+/** XML, which no format is, or a lone JSON object that reports an error. */
+const ERROR_BODY = /^<\?xml|^\{(?:[^{}]*,)?\s*"errors?"\s*:\s*(?:true|\{|\[\s*[^\s\]]|"[^"])(?![^]*\}\s*\{)/i;
+const LONGEST_ERROR_BYTES = 4096;
 const NOT_FOUND = 404;
 
 /**
@@ -73,8 +76,10 @@ function nameOf(url: string, { headers }: HttpResponse): string {
 }
 
 async function verified(file: Seekable): Promise<Seekable> {
-  if (HTML.test((await file.read(0, 512)).toString())) {
-    throw new TransientError(`The server sent an HTML page instead of ${file.name}`);
+  const start = (await file.read(0, LONGEST_ERROR_BYTES)).toString();
+  if (HTML.test(start)) throw new TransientError(`The server sent an HTML page instead of ${file.name}`);
+  if (file.size <= LONGEST_ERROR_BYTES && ERROR_BODY.test(start.trim())) {
+    throw new TransientError(`The server sent an error message instead of ${file.name}`);
   }
   if (extensionOf(file.name) === "zip" || (await compressionOf(file)) === "zip") {
     await zipMembers(file).catch((error: unknown) => {
