@@ -27,6 +27,8 @@ export interface Job<Node extends RelationNode = RelationNode> {
   readonly fullRefresh: boolean;
   /** The node's SQL, with `is_incremental()` true for an incremental model whose table exists and is kept. Empty for a seed. */
   readonly compiled: CompiledSql;
+  /** Whether the transaction reads from a snapshot, and so misses what others commit meanwhile. */
+  readonly inSnapshot: boolean;
   /** Runs statements in one round trip, with errors traced to the template. */
   run(...statements: Statement[]): Promise<Result<TextRow>[]>;
 }
@@ -48,3 +50,6 @@ export interface Written {
 
 /** Writes the rows and nothing else: it never commits, drops or renames the target. */
 export type Materialization<Node extends RelationNode = RelationNode> = (job: Job<Node>) => Promise<Written>;
+
+/** Thrown to have the node begun again outside a snapshot. */
+export class NeedsLatestRows extends Error {}

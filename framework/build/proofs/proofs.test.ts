@@ -328,3 +328,18 @@ serverTest("builds an unlogged table again after a crash has emptied it", async 
   expect((await folder.runInProcess("plan")).output).toContain("the rows of its own output changed");
   expect(await statuses(folder, "build")).toEqual({ a: "success", kept: "unchanged" });
 });
+
+test("skips a snapshot once a run has changed nothing, and never a project's own materialization", async () => {
+  const project = await createProject({
+    "snapshots/s.sql":
+      "{% snapshot s %}{{ config(unique_key='id', strategy='check', check_cols='all') }} table raw {% endsnapshot %}",
+    "macros/m.sql":
+      "{% materialization mine, default %}{{ return(dbt.materialization_table_default()) }}{% endmaterialization %}",
+    "models/a.sql": "{{ config(materialized='mine') }} select 1 as id",
+  });
+  await project.query("create table raw as select 1 as id");
+  for (const s of ["success", "success", "unchanged"])
+    expect(await statuses(project, "build")).toEqual({ a: "success", s });
+  await project.query("insert into raw values (2)");
+  expect(await statuses(project, "build")).toEqual({ a: "success", s: "success" });
+});

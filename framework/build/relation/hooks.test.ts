@@ -39,6 +39,18 @@ test("a hook's index is there after every run, under its own name, and is not do
   expect(await column(project, INDEXES)).toEqual([]);
 });
 
+test("an index that a hook builds after publishing is not doubled, nor does it fail a test for one", async () => {
+  const hook = "post_hook='create index concurrently mine on {{ this }} using gist (id)'";
+  const project = await createProject(
+    { "models/a.sql": table("select st_point(0, 0) as id", hook) },
+    { postgis: true },
+  );
+  await project.runInProcess("build");
+  expect(await column(project, INDEXES)).toEqual(["mine gist (id)"]);
+  project.write("models/tests.yml", idTests("a", "[spatial_index]"));
+  expect(await statuses(project, "build")).toEqual({ a: "success", spatial_index_a_id: "pass" });
+});
+
 test("hooks run in order, record the final name, and may leave the transaction", async () => {
   const log = (word: string) => `insert into log (line) values ('${word} {{ this.name }}')`;
   const config = `pre_hook=["${log("inside")}", before_begin("${log("before")}")],

@@ -10,6 +10,13 @@ export function hooksOf(node: RelationNode, key: "pre-hook" | "post-hook", where
   return node.config[key].filter((hook) => hook.transaction === (where === "inside"));
 }
 
+/** Whether a post-hook makes a GiST index once the node is published, which an automatic one would double. */
+export function indexesShapesLate(node: RelationNode): boolean {
+  return node.config["post-hook"].some(
+    ({ sql, transaction }) => /\busing\s+gist\b/i.test(sql) && (!transaction || /\bconcurrently\b/i.test(sql)),
+  );
+}
+
 /** Renders each hook only when those before it have run. */
 export async function runHooks(
   renderer: Renderer,

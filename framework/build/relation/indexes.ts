@@ -1,9 +1,7 @@
 import type { Connection } from "../../database/connection.ts";
 import { planIndexesAside } from "../../database/publish/inner-names.ts";
-import { lockInTries } from "../../database/publish/lock-tries.ts";
-import { ASIDE_PATTERN, asideName, fitName, shortHash } from "../../database/publish/names.ts";
-import type { LockWaitOptions } from "../../database/publish/options.ts";
-import type { Surveyed, SurveyedIndex } from "../../database/publish/survey.ts";
+import { ASIDE_PATTERN, fitName, shortHash } from "../../database/publish/names.ts";
+import type { SurveyedIndex } from "../../database/publish/survey.ts";
 import { quoteIdentifier, quoteLiteral, quoteRelation, type RelationName } from "../../database/quote.ts";
 import type { IndexConfig } from "../../manifest/node-config.ts";
 
@@ -77,21 +75,6 @@ export function planIndexes(
         : []),
     ]),
   ];
-}
-
-/** Drops indexes that have stepped aside. That blocks the table's readers, so do it just before a commit. */
-export async function dropIndexes(
-  connection: Connection,
-  table: Surveyed,
-  indexes: readonly SurveyedIndex[],
-  options: LockWaitOptions,
-): Promise<void> {
-  if (indexes.length === 0) return;
-  await lockInTries(connection, [table], options);
-  const names = indexes.map(({ name, oid }) =>
-    quoteRelation({ schema: table.schema, identifier: asideName(name, oid) }),
-  );
-  await connection.execute(`drop index if exists ${names.join(", ")}`);
 }
 
 /** GiST indexes for the geometry columns that no index covers yet. Postgres finds each a free name. */

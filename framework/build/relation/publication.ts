@@ -1,5 +1,6 @@
 import type { Result, TextRow } from "../../database/connection.ts";
 import { planGrants } from "../../database/publish/carry-over.ts";
+import { dropIndexes } from "../../database/publish/inner-names.ts";
 import { asideName } from "../../database/publish/names.ts";
 import type { PublishOptions } from "../../database/publish/options.ts";
 import { type Published, publishDraft } from "../../database/publish/publish-draft.ts";
@@ -19,8 +20,8 @@ import { accumulates } from "./claim.ts";
 import { planDescriptions } from "./descriptions.ts";
 import { type GateResult, renderGates, runGates, withholds } from "./gate.ts";
 import { planConfiguredGrants, planRevokes, privilegesOf } from "./grants.ts";
-import { hooksOf } from "./hooks.ts";
-import { dropIndexes, obsoleteIndexes, planIndexes, planSpatialIndexes } from "./indexes.ts";
+import { indexesShapesLate } from "./hooks.ts";
+import { obsoleteIndexes, planIndexes, planSpatialIndexes } from "./indexes.ts";
 import { readsPastTheDraft } from "./past-the-draft.ts";
 import { waitOptions } from "./waiting.ts";
 import type { Witness } from "./witness.ts";
@@ -170,8 +171,9 @@ export class Publication {
       ...(changedNothing ? [] : [`analyze ${table}`]),
     );
     const mayHaveGeometry = shape?.fields.some((field) => field.typeOid >= FIRST_USER_OID);
-    const lateHookIndexes = hooksOf(node, "post-hook", "outside").some((hook) => /\busing\s+gist\b/i.test(hook.sql));
-    if (!mayHaveGeometry || lateHookIndexes || node.config.spatial_index === false) return;
+    if (!mayHaveGeometry || node.config.spatial_index === false) return;
+    // A test for the index could never pass if it waited for the hook's.
+    if (indexesShapesLate(node) && !this.#gates.some((test) => test.generic?.name === "spatial_index")) return;
     await this.#job.run(...(await planSpatialIndexes(connection, this.#place)));
   }
 

@@ -1,10 +1,10 @@
 import type { Connection } from "../../database/connection.ts";
 import { intercept } from "../../database/intercept.ts";
-import { planIndexesAside, planIndexesBack, readIndexNames } from "../../database/publish/inner-names.ts";
+import { dropIndexes, planIndexesAside, planIndexesBack, readIndexNames } from "../../database/publish/inner-names.ts";
 import { survey } from "../../database/publish/survey.ts";
 import { quoteRelation } from "../../database/quote.ts";
 import { withTransaction } from "../../database/transaction.ts";
-import type { Job } from "../materializations/materialization.ts";
+import { type Job, NeedsLatestRows } from "../materializations/materialization.ts";
 import type { Verdict } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
 import { runStatements } from "../statement.ts";
@@ -12,7 +12,7 @@ import { TemplateConnection } from "../template-connection.ts";
 import { type Assignment, keepsTable } from "./assignment.ts";
 import { concludeGates } from "./gate.ts";
 import { hooksOf, needsFinalName, runHooks } from "./hooks.ts";
-import { dropIndexes, obsoleteIndexes } from "./indexes.ts";
+import { obsoleteIndexes } from "./indexes.ts";
 import { inspectTarget } from "./inspect.ts";
 import { Publication } from "./publication.ts";
 import { waitOptions } from "./waiting.ts";
@@ -114,6 +114,7 @@ export async function writeRelation(run: Run, assignment: Assignment): Promise<B
     return built;
   } catch (error) {
     await undo().catch(() => {});
+    if (error instanceof NeedsLatestRows) return writeRelation(run, { ...assignment, claim: undefined });
     throw error;
   }
 }

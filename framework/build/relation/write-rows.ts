@@ -75,6 +75,7 @@ export async function writeRows(run: Run, assignment: Assignment): Promise<Uncom
     // A materialization that renders more than the model runs users' macros, which no proof covers.
     renderer: watching(run.renderer, () => (claim = undefined)),
     scope,
+    inSnapshot: witness !== undefined,
     run: (...statements) => runStatements(recorded, statements),
   };
   const code = codeOf(node);

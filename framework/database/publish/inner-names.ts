@@ -1,7 +1,9 @@
 import type { Connection } from "../connection.ts";
 import { quoteIdentifier, quoteLiteral, quoteRelation, type RelationName } from "../quote.ts";
+import { lockInTries } from "./lock-tries.ts";
 import { asideName, DRAFT_SUFFIX, fitName, nameBeforeAside, withoutDraftName } from "./names.ts";
-import type { SurveyedIndex } from "./survey.ts";
+import type { LockWaitOptions } from "./options.ts";
+import type { Surveyed, SurveyedIndex } from "./survey.ts";
 
 type NamedIndex = Pick<SurveyedIndex, "oid" | "name">;
 
@@ -81,4 +83,19 @@ export function planIndexCopy(table: RelationName, index: SurveyedIndex, name: s
     create,
     `comment on index ${quoteRelation({ schema: table.schema, identifier: name })} is ${quoteLiteral(index.comment)}`,
   ];
+}
+
+/** Drops indexes that have stepped aside. That blocks the table's readers, so do it just before a commit. */
+export async function dropIndexes(
+  connection: Connection,
+  table: Surveyed,
+  indexes: readonly SurveyedIndex[],
+  options: LockWaitOptions,
+): Promise<void> {
+  if (indexes.length === 0) return;
+  await lockInTries(connection, [table], options);
+  const names = indexes.map(({ name, oid }) =>
+    quoteRelation({ schema: table.schema, identifier: asideName(name, oid) }),
+  );
+  await connection.execute(`drop index if exists ${names.join(", ")}`);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { column, leftovers, statuses, table } from "../../testing/build-fixture.ts";
-import { createProject, PROFILES_YML, serverTest } from "../../testing/index.ts";
+import { createProject, eventually, PROFILES_YML, serverTest } from "../../testing/index.ts";
 
 async function builtProject(files = {}) {
   const project = await createProject({ "models/a.sql": table("select 1 as id, 'x' as label"), ...files });
@@ -219,4 +219,43 @@ serverTest("a table with a foreign key is replaced without waiting for readers o
   await project.runInProcess("run");
   expect(await leftovers(project)).toEqual([]);
   expect(await column(project, "select conname from pg_constraint where contype = 'f'")).toEqual(["a_id_fkey"]);
+});
+
+test.each([
+  ["a partition", "create table whole (id int) partition by range (id); alter table whole attach partition a default"],
+  ["a parent", "create table child () inherits (a); create view whole as table a"],
+])("a table that is %s keeps its place, and its indexes follow the config", async (_, setUp) => {
+  const model = (id: number) =>
+    table(`select ${id} as id`, `indexes=[{'columns': ['id'], 'name': 'mine', 'where': 'id > ${id}'}]`);
+  const project = await builtProject({ "models/a.sql": model(1) });
+  await project.query(setUp);
+  project.write("models/a.sql", model(2));
+  expect((await project.runInProcess("run")).output).toContain("Replaced in place");
+  expect(await column(project, "table whole")).toEqual([2]);
+  expect(await column(project, "select indexdef from pg_indexes where tablename = 'a'")).toEqual([
+    expect.stringMatching(/INDEX mine .*id > 2/),
+  ]);
+  expect(await statuses(project, "run")).toEqual({ a: "unchanged" });
+  expect(await leftovers(project)).toEqual([]);
+});
+
+serverTest("readers go on while a materialized view is refilled", async () => {
+  const project = await builtProject();
+  await project.query("create materialized view slow as select id, pg_advisory_xact_lock_shared(7)::text from a");
+  const gate = await project.connect();
+  await gate.execute("select pg_advisory_lock(7)");
+  const rebuilding = project.rebuild("select 2 as id");
+  await eventually(
+    async () =>
+      (
+        await column(
+          project,
+          "select from pg_locks where objid = 7 and not granted and database = (select oid from pg_database where datname = current_database())",
+        )
+      ).length > 0,
+  );
+  expect(await column(project, "select id from a union all select id from slow")).toEqual([1, 1]);
+  await gate.execute("select pg_advisory_unlock(7)");
+  await rebuilding;
+  expect(await column(project, "select id from a union all select id from slow")).toEqual([2, 2]);
 });

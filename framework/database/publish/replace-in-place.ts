@@ -4,12 +4,12 @@ import { quoteIdentifier, quoteRelation } from "../quote.ts";
 import { planComments, planGrants } from "./carry-over.ts";
 import { optionsClause, type Succession } from "./copy-view.ts";
 import type { DependentView } from "./dependent-views.ts";
-import { planIndexCopy, planIndexesBack } from "./inner-names.ts";
+import { dropIndexes, planIndexCopy, planIndexesAside, planIndexesBack } from "./inner-names.ts";
 import { lockInTries } from "./lock-tries.ts";
 import { DRAFT_SUFFIX, nameBeforeAside } from "./names.ts";
 import type { PublishOptions } from "./options.ts";
 import { isRebuiltLater } from "./prepare-swap.ts";
-import { haveSameColumns, survey, type Surveyed } from "./survey.ts";
+import { haveSameColumns, survey, type Surveyed, type SurveyedIndex } from "./survey.ts";
 
 function whyNotInPlace({ old, next }: Succession): string | undefined {
   if (old.kind !== next.kind) return `it would change from a ${old.kind} to a ${next.kind}`;
@@ -46,14 +46,13 @@ function planRows({ old, next }: Succession): string[] {
   ];
 }
 
-function planNewIndexes({ old, next }: Succession): string[] {
+/** The draft's indexes that the old relation lacks, each with any that has its name until now. */
+function newIndexes({ old, next }: Succession): { index: SurveyedIndex; name: string; outdated?: SurveyedIndex }[] {
   return next.indexes
     .filter((index) => !old.indexes.some((kept) => kept.body === index.body && kept.unique === index.unique))
-    .flatMap((index) => {
+    .map((index) => {
       const name = index.name.replace(DRAFT_SUFFIX, "");
-      const outdated = old.indexes.find((kept) => nameBeforeAside(kept.name) === name);
-      const drop = outdated ? [`drop index ${quoteRelation({ schema: old.schema, identifier: outdated.name })}`] : [];
-      return [...drop, ...planIndexCopy(old, index, name)];
+      return { index, name, outdated: old.indexes.find((kept) => nameBeforeAside(kept.name) === name) };
     });
 }
 
@@ -82,10 +81,13 @@ export async function replaceInPlace(
     await lockInTries(connection, [old], options);
     await connection.execute(`create or replace view ${quoteRelation(old)}${optionsClause(next)} as ${next.query}`);
   }
+  const added = newIndexes(root);
+  const outdated = added.flatMap((each) => each.outdated ?? []);
   await connection.execute(
     [
       `drop ${next.kind} ${quoteRelation(next)}`,
-      ...planNewIndexes(root),
+      ...planIndexesAside(old.schema, outdated),
+      ...added.flatMap(({ index, name }) => planIndexCopy(old, index, name)),
       ...planIndexesBack(old, old.indexes),
       ...planGrants(next, old),
       ...planComments(old, next, old),
@@ -98,5 +100,6 @@ export async function replaceInPlace(
     if (!view.mayRecreate) notes.push(`${quoteRelation(view)} keeps its old rows until ${view.owner} refreshes it.`);
     else if (view.populated) await refresh(connection, view, options);
   }
+  await dropIndexes(connection, old, outdated, options);
   return notes;
 }

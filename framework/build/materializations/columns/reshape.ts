@@ -1,5 +1,5 @@
 import { quoteIdentifier, quoteLiteral, quoteRelation } from "../../../database/quote.ts";
-import type { Job, Written } from "../materialization.ts";
+import { type Job, NeedsLatestRows, type Written } from "../materialization.ts";
 import { refusal } from "../steps.ts";
 import { planAttachments } from "./attachments.ts";
 import { type ColumnChanges, describeChanges, textLimit } from "./column-changes.ts";
@@ -93,6 +93,8 @@ export async function reshape(
   if (place === "draft") {
     await job.run(...alterations);
   } else {
+    // A copy from a snapshot would lose rows that others wrote since.
+    if (job.inSnapshot) throw new NeedsLatestRows();
     const dropped = (changes.dropped ?? []).map(({ name }) => name);
     const copy = await planCopy(job, columns, changes);
     await job.run(...copy, ...alterations, ...(await planAttachments(job, dropped)), `analyze ${draft}`);

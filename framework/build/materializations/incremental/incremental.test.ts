@@ -129,6 +129,22 @@ serverTest("readers carry on while an incremental's columns change", async () =>
   expect(await rowsOf(project, "a")).toBe("(1,) (2,0)");
 });
 
+serverTest("a row that someone writes while an incremental's columns change is kept", async () => {
+  const config = "on_schema_change='append_new_columns'";
+  const project = await createProject({ "models/a.sql": model(config, "select 1 as id") });
+  await run(project);
+  project.write("models/a.sql", model(config, "select 2 as id, 0 as extra"));
+  const writer = await project.connect();
+  await writer.execute("begin; insert into a values (9)");
+  const running = run(project);
+  await eventually(
+    async () => (await project.query("select from pg_locks where relation = 'a'::regclass and not granted")).length > 0,
+  );
+  await writer.execute("commit");
+  await running;
+  expect(await rowsOf(project, "a")).toBe("(1,) (2,0) (9,)");
+});
+
 test("a merge of two new rows into one is explained, and changes nothing", async () => {
   const project = await createProject({
     "models/a.sql": model(
