@@ -1,6 +1,6 @@
 // Bundles the command and the library. Libraries are bundled too: Node loads a few chunks much faster than many files.
 import { execSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { createJiti } from "jiti";
 
@@ -20,6 +20,15 @@ const englishOnly = {
   setup: (bundler) =>
     bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
       contents: 'export { default as en } from "./en.js";',
+    })),
+};
+
+// pg looks at `Response` to tell whether it runs on Cloudflare, which makes Node load its whole HTTP client.
+const pgOnNode = {
+  name: "pg-on-node",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /pg.lib.stream\.js$/ }, ({ path }) => ({
+      contents: `let Response;\n${readFileSync(path, "utf8")}`,
     })),
 };
 
@@ -47,7 +56,7 @@ await build({
   banner: {
     js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
   },
-  plugins: [englishOnly, crsTable],
+  plugins: [englishOnly, pgOnNode, crsTable],
   logLevel: "warning",
 });
 if (!process.argv.includes("--no-types")) execSync("npx tsc --project tsconfig.types.json", { stdio: "inherit" });

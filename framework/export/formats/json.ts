@@ -24,14 +24,15 @@ interface JsonRows {
 }
 
 /** RFC 7946 winds outer rings counterclockwise. st_forcepolygonccw() turns lines around too, or skips collections, by version. */
-function wound(shape: string): string {
+function wound(shape: string, { type }: Column): string {
+  if (/\((?:Multi)?Polygon/.test(type)) return `st_forcepolygonccw(${shape})`;
   return `st_reverse(st_forcepolygoncw(st_reverse(${shape})))`;
 }
 
 /** Joins `shape_<n>`, which has the column's GeoJSON. `offset 0` keeps each step from running once for each use. */
 function shapeJoin(column: Column, index: number, precision: number): string {
   return `, lateral (
-    select st_asgeojson(${wound("placed")}, ${precision}, 0) as text, placed @ ${GLOBE} or st_isempty(placed) as fits
+    select st_asgeojson(${wound("placed", column)}, ${precision}, 0) as text, placed @ ${GLOBE} or st_isempty(placed) as fits
     from (select ${simpleShapeOf(column, WGS84)} as placed offset 0) as step offset 0) as shape_${index}`;
 }
 
