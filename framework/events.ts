@@ -1,4 +1,5 @@
 import type { TsdbtError } from "./errors/error.ts";
+import type { WarningName } from "./errors/warnings.ts";
 
 /** One line of a run: a node, a test, a hook or an extract. */
 export interface Task {
@@ -36,7 +37,7 @@ export type EngineEvent =
   | { readonly kind: "log"; readonly level: "debug" | "info"; readonly message: string }
   /** A template's `print()`, which `--quiet` keeps. */
   | { readonly kind: "print"; readonly message: string }
-  | { readonly kind: "warning"; readonly problem: TsdbtError }
+  | { readonly kind: "warning"; readonly problem: TsdbtError; readonly name?: WarningName }
   | { readonly kind: "database"; readonly description: string }
   | { readonly kind: "planned"; readonly taskCount: number }
   | { readonly kind: "started"; readonly task: Task }

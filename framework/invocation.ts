@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { Secrets } from "./errors/secrets.ts";
+import type { WarningFlags } from "./errors/warnings.ts";
 import type { Emit } from "./events.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The flags that change how a project is read or what its templates see. */
-export interface Flags {
+export interface Flags extends WarningFlags {
   readonly profilesDir?: string;
   readonly profile?: string;
   readonly target?: string;
@@ -22,7 +23,6 @@ export interface Flags {
   readonly empty?: boolean;
   readonly force?: boolean;
   readonly storeFailures?: boolean;
-  readonly warnError?: boolean;
   /** False with `--no-write-json`: no JSON artifact is written. */
   readonly writeJson?: boolean;
   readonly state?: string;

@@ -25,10 +25,7 @@ export function endOfRunContext(run: Run, results: readonly NodeResult[]): Dict 
   return {
     results: ran.map((result) => {
       const entry = resultEntry(result, run.invocation);
-      return resultObject({
-        ...entry,
-        node: { ...nodeToDict(result.node, run.project), compiled_code: entry.compiled_code },
-      });
+      return resultObject(entry, { ...nodeToDict(result.node, run.project), compiled_code: entry.compiled_code });
     }),
     schemas: [...schemas.keys()],
     database_schemas: [...schemas.values()],

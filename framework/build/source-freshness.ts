@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { openDatabase } from "../database/open-database.ts";
+import { treatmentOf } from "../errors/warnings.ts";
 import { buildGraph } from "../graph/graph.ts";
 import { selectNodes, type SelectOptions } from "../graph/select.ts";
 import type { Invocation } from "../invocation.ts";
@@ -33,7 +34,7 @@ async function check({ database, renderer, invocation }: Run, node: SourceNode):
     try {
       age = await measureAge(node, renderer, connection);
       verdict = {
-        status: age.status === "warn" && invocation.flags.warnError ? "error" : age.status,
+        status: age.status === "warn" && treatmentOf(invocation.flags, "LogFreshnessResult") === "error" ? "error" : age.status,
         message: age.message,
       };
     } catch (error) {

@@ -53,7 +53,9 @@ function normalize(argv: readonly string[], definitions: readonly CommandDefinit
     names.push(word);
     if (!definitions.some(({ name }) => name.startsWith(`${names.join(" ")} `))) break;
   }
-  return [...names, ...leading, ...rest];
+  // For `ls` alone, dbt's `--models` also leaves out all but models.
+  const listsModels = /^(ls|list)$/.test(names.join(" ")) && argv.some((word) => /^(-m|--models?)(=|$)/.test(word));
+  return [...names, ...leading, ...rest, ...(listsModels ? ["--resource-type", "model"] : [])];
 }
 
 /** Runs one command line and returns its exit code. */

@@ -2,15 +2,15 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { TsdbtError } from "../errors/error.ts";
 
-function holdsProject(dir: string): boolean {
-  return existsSync(join(dir, "manifest.yml")) || existsSync(join(dir, "dbt_project.yml"));
+export function projectFileIn(dir: string): string | undefined {
+  return ["manifest.yml", "dbt_project.yml"].find((name) => existsSync(join(dir, name)));
 }
 
 /** The folder given with `--project-dir`, or the nearest one at or above `cwd` that holds a project. */
 export function findProjectDir(cwd: string, given: string | undefined): string {
   const start = resolve(cwd, given ?? ".");
   for (let dir = start; ; dir = dirname(dir)) {
-    if (holdsProject(dir)) return dir;
+    if (projectFileIn(dir)) return dir;
     if (given !== undefined || dir === dirname(dir)) break;
   }
   const where = given === undefined ? `${start} or a folder above it` : start;

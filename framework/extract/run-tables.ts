@@ -3,6 +3,7 @@ import { ensureSchema } from "../database/catalog.ts";
 import type { Connection, Database } from "../database/connection.ts";
 import { openState, type StateOwner } from "../database/state/open-state.ts";
 import { TsdbtError } from "../errors/error.ts";
+import { treatmentOf } from "../errors/warnings.ts";
 import type { Outcome, Task } from "../events.ts";
 import type { Invocation } from "../invocation.ts";
 import type { Landing } from "./landing/landing.ts";
@@ -56,7 +57,7 @@ export async function runTables(
           notes.add(note);
         },
       });
-      if (hasWarned) return { status: flags.warnError ? "fail" : "warn", message, notes: [...notes] };
+      if (hasWarned) return { status: treatmentOf(flags) === "error" ? "fail" : "warn", message, notes: [...notes] };
       return { status: "success", message, qualifier: isUnchanged ? "unchanged" : undefined, notes: [...notes] };
     } catch (thrown) {
       if (signal.aborted) return { status: "skipped", message: "interrupted" };

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Invocation } from "../invocation.ts";
-import { isInArtifacts, nodeToDict } from "../manifest/artifact/node-dict.ts";
+import { nodeToDict } from "../manifest/artifact/node-dict.ts";
 import { entryToJson } from "../manifest/artifact/redact.ts";
 import type { ProjectNode } from "../manifest/nodes.ts";
 import { isDict } from "../manifest/plain-data.ts";
@@ -47,12 +47,16 @@ const TEST_KEYS = [
   "store_failures_as",
 ];
 
+const SEMANTIC_TYPES = new Set<unknown>(["semantic_model", "metric", "saved_query"]);
+const SEMANTIC_KEYS = "label type filter type_params model defaults entities measures dimensions query_params".split(" ");
+
 const ASPECTS = {
   body(entry) {
     if (entry.resource_type === "seed") return entry.checksum;
     if (entry.resource_type === "unit_test") return only(entry, "model", "given", "expect", "overrides");
     if (entry.resource_type === "exposure")
       return only(entry, "type", "owner", "maturity", "url", "label", "description", "refs", "sources");
+    if (SEMANTIC_TYPES.has(entry.resource_type)) return only(entry, ...SEMANTIC_KEYS);
     // A generic test's arguments are part of its id.
     return "test_metadata" in entry ? undefined : entry.raw_code;
   },
@@ -108,5 +112,5 @@ export function stateMatcher(value: string, project: Project, invocation: Invoca
     "modified.macros": inputs.callsChangedMacro,
     "modified.vars": inputs.readsChangedVar,
   });
-  return (node) => isInArtifacts(node) && test(node, previous.entries[node.uniqueId]);
+  return (node) => test(node, previous.entries[node.uniqueId]);
 }

@@ -1,8 +1,7 @@
-import type { Invocation } from "../invocation.ts";
-import { withoutBigInts } from "../manifest/artifact/node-dict.ts";
-import { VAR_HASHES_KEY, varHashes, type VarHashes } from "../manifest/artifact/var-hashes.ts";
+import type { Environment, Invocation } from "../invocation.ts";
+import { ENV_HASHES_KEY, envHashes, envVarsIn, ownTexts, VAR_HASHES_KEY, varHashes, type VarHashes } from "../manifest/artifact/input-hashes.ts";
 import type { ProjectNode } from "../manifest/nodes.ts";
-import { addTo, isDict } from "../manifest/plain-data.ts";
+import { addTo, valueAt } from "../manifest/plain-data.ts";
 import type { Project } from "../manifest/project.ts";
 import { fromPlain } from "../template/values/plain.ts";
 import { toText } from "../template/values/text.ts";
@@ -17,10 +16,10 @@ const VAR_CALL = /\bvar(?:\.has_var)?\s*\(\s*(?:\\?['"]([^'"\\]*)\\?['"]\s*[,)])
 const CALLED_NAME = /(\w+)\s*\(|dispatch\s*\(\s*(?:macro_name\s*=\s*)?\\?['"](\w+)/g;
 
 /**
- * Finds the nodes that a changed macro or var can reach. It goes by the templates' text rather than by what ran
+ * Finds the nodes that a changed macro, var or environment variable can reach. It goes by the templates' text rather than by what ran
  * while parsing, which misses whatever stands under `{% if execute %}` or `{% if is_incremental() %}`.
  */
-export function changedInputs(project: Project, previous: PreviousManifest, { secrets }: Invocation): ChangedInputs {
+export function changedInputs(project: Project, previous: PreviousManifest, { secrets, env, emit }: Invocation): ChangedInputs {
   const macros = project.macros();
   const textsByName = new Map<string, string[]>();
   const changedNames = new Set<string>();
@@ -60,43 +59,46 @@ export function changedInputs(project: Project, previous: PreviousManifest, { se
     return { texts, names };
   };
 
-  const changedVars = changedVarsOf(project, previous);
+  if (valueAt(previous.metadata, ["env", VAR_HASHES_KEY]) === undefined) {
+    emit({ kind: "log", level: "info", message: "dbt wrote that manifest, so changed vars cannot be noticed." });
+  }
+  const changedEnv = changedEnvOf(project, previous, env);
+  const readsChangedEnv = (text: string): boolean => envVarsIn(text).some((name) => changedEnv.has(name));
+  const changedVars = changedVarsOf(project, previous, readsChangedEnv);
   return {
     callsChangedMacro: (node) =>
       changedNames.size > 0 && [...reachOf(node).names].some((name) => changedNames.has(name)),
     readsChangedVar: (node) => {
-      const changed = changedVars.get(node.packageName);
-      return changed !== undefined && changed.size > 0 && reachOf(node).texts.some((text) => readsAny(text, changed));
+      const changed = changedVars.get(node.packageName) ?? new Set();
+      if (changed.size + changedEnv.size === 0) return false;
+      return reachOf(node).texts.some((text) => readsAny(text, changed) || readsChangedEnv(text));
     },
   };
 }
 
-function ownTexts(node: ProjectNode): string[] {
-  const { unrenderedConfig, config } = node;
-  const settings = [
-    unrenderedConfig,
-    config["pre-hook"],
-    config["post-hook"],
-    node.resourceType === "test" && node.generic?.arguments,
-  ];
-  const json = JSON.stringify(settings, (key, value) => (key === "location" ? undefined : withoutBigInts(key, value)));
-  return ["rawCode" in node ? node.rawCode : "", json.replace(/\\[nrt]/g, " ")];
+/** Empty against a manifest that does not record them. */
+function changedEnvOf(project: Project, { metadata }: PreviousManifest, env: Environment): Set<string> {
+  const recorded = valueAt(metadata, ["env", ENV_HASHES_KEY]);
+  if (typeof recorded !== "string") return new Set();
+  const before = JSON.parse(recorded) as Record<string, string>;
+  const now = Object.entries(envHashes(project, env));
+  return new Set(now.filter(([name, hash]) => (before[name] ?? hash) !== hash).map(([name]) => name));
 }
 
 /** A var whose name is computed could be any of them. */
 function readsAny(text: string, names: ReadonlySet<string>): boolean {
-  return [...text.matchAll(VAR_CALL)].some(([, name]) => name === undefined || names.has(name));
+  return names.size > 0 && [...text.matchAll(VAR_CALL)].some(([, name]) => name === undefined || names.has(name));
 }
 
 /** By package. Empty against a manifest that dbt wrote, which does not record vars. */
-function changedVarsOf(project: Project, { metadata }: PreviousManifest): Map<string, Set<string>> {
+function changedVarsOf(project: Project, { metadata }: PreviousManifest, readsChangedEnv: (text: string) => boolean): Map<string, Set<string>> {
   const changes = new Map<string, Set<string>>();
-  const recorded = isDict(metadata.env) ? metadata.env[VAR_HASHES_KEY] : undefined;
+  const recorded = valueAt(metadata, ["env", VAR_HASHES_KEY]);
   if (typeof recorded !== "string") return changes;
   const [before, now] = [JSON.parse(recorded) as VarHashes, varHashes(project)];
   for (const { name, vars } of project.packages.values()) {
     const changed = new Set(
-      Object.keys({ ...before[name], ...vars }).filter((key) => before[name]?.[key] !== now[name]?.[key]),
+      Object.keys({ ...before[name], ...vars }).filter((key) => before[name]?.[key] !== now[name]?.[key] || readsChangedEnv(toText(fromPlain(vars[key])))),
     );
     // A var's value may read other vars.
     for (let count = 0; count < changed.size;) {

@@ -12,7 +12,7 @@ import { choose, selectorError } from "./selection.ts";
 export interface PreviousManifest {
   readonly metadata: Dict;
   readonly macros: Readonly<Record<string, Dict>>;
-  /** Nodes, sources, exposures and unit tests. */
+  /** Nodes of every kind. */
   readonly entries: Readonly<Record<string, Dict>>;
 }
 
@@ -51,7 +51,7 @@ export function readPreviousManifest(project: Project, dir: string | undefined, 
   let manifest = read.get(from);
   if (manifest === undefined) {
     const json = readArtifact(from, "manifest.json", "nodes") as Record<string, Record<string, Dict> | undefined>;
-    const entries = { ...json.nodes, ...json.sources, ...json.exposures, ...json.unit_tests };
+    const entries = { ...json.nodes, ...json.sources, ...json.exposures, ...json.unit_tests, ...json.semantic_models, ...json.metrics, ...json.saved_queries };
     manifest = { metadata: json.metadata ?? {}, macros: json.macros ?? {}, entries };
     read.set(from, manifest);
   }

@@ -27,6 +27,7 @@ export interface ColumnDoc {
   readonly description: string;
   readonly dataType?: string;
   readonly quote?: boolean;
+  readonly granularity?: unknown;
   readonly constraints: readonly Constraint[];
   readonly meta: Readonly<Record<string, unknown>>;
   readonly tags: readonly string[];
@@ -76,6 +77,8 @@ export interface TemplatedNode extends NodeBase {
   readonly item?: string;
   readonly refs: readonly RefCall[];
   readonly sources: readonly SourceCall[];
+  /** Why it cannot be built. As under dbt, the rest of a dbt project runs all the same. */
+  readonly refusal?: TsdbtError;
   /** Unique ids of the macros that it calls. */
   readonly macros: readonly string[];
   readonly relation: NodeRelation;

@@ -1,4 +1,5 @@
 import { ProjectErrors, TsdbtError, type SourceLocation } from "../errors/error.ts";
+import { treatmentOf, type WarningName } from "../errors/warnings.ts";
 import type { Invocation } from "../invocation.ts";
 
 export type Severity = "error" | "warning" | "ignore";
@@ -17,14 +18,14 @@ export class Problems {
     this.#invocation = invocation;
   }
 
-  report(severity: Severity, problem: TsdbtError): void {
+  report(severity: Severity, problem: TsdbtError, name?: WarningName): void {
     if (severity === "ignore") return;
     // One slip in a macro or a folder's config is met by every node that uses it.
     const key = JSON.stringify([problem.message, problem.location]);
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
-    if (severity === "error" || this.#invocation.flags.warnError === true) this.#errors.push(problem);
-    else this.#invocation.emit({ kind: "warning", problem });
+    if (severity === "error" || treatmentOf(this.#invocation.flags, name) === "error") this.#errors.push(problem);
+    else this.#invocation.emit({ kind: "warning", problem, name });
   }
 
   error(message: string, location?: SourceLocation, hint?: string): void {
@@ -33,6 +34,11 @@ export class Problems {
 
   warn(message: string, location?: SourceLocation, hint?: string): void {
     this.report("warning", projectError(message, location, hint));
+  }
+
+  /** A warning that dbt gives too, under this name. */
+  warnAs(name: WarningName, message: string, location?: SourceLocation, hint?: string): void {
+    this.report("warning", projectError(message, location, hint), name);
   }
 
   /** The result of `work`, or `undefined` once the user's mistake that stopped it is noted. */

@@ -10,6 +10,7 @@ export type Locate = (path: readonly PropertyKey[], part?: "key") => SourceLocat
 /** The root project or an installed package. */
 export interface Package {
   readonly name: string;
+  readonly version: string | null;
   /** Absolute. */
   readonly dir: string;
   /** What `var()` sees in this package: its own vars, under the root project's, under `--vars`. Not yet rendered. */

@@ -7,11 +7,13 @@ import { commit } from "./adapter/statements.ts";
 import { callValue } from "./language/template.ts";
 import { type MacroDefinition, macrosOf } from "./macros/registry.ts";
 import { entriesOf } from "./objects/arguments.ts";
+import { ResultTable } from "./objects/result-table.ts";
 import { nodeTemplate } from "./parse/node-template.ts";
 import type { Renderer } from "./renderer.ts";
 import { compileNode } from "./run/compile-node.ts";
 import { importData } from "./run/import-data.ts";
 import { RunContext, type RunWorkspace } from "./run/run-context.ts";
+import { isTruthy, type Value } from "./values/value.ts";
 import { NO_KEYWORDS } from "./values/native.ts";
 import { toPlain } from "./values/plain.ts";
 import { runAsync } from "./values/steps.ts";
@@ -24,6 +26,19 @@ export function createRenderer(project: Project, invocation: Invocation, selecte
 
   function materializationOf({ config: { materialized } }: SqlNode): MacroDefinition | undefined {
     return typeof materialized === "string" ? macros.findMaterialization(materialized) : undefined;
+  }
+
+  /** Runs a node's materialization as a macro, and returns the result of its main statement. */
+  async function materialize(node: SqlNode, context: RunContext): Promise<Record<string, Value>> {
+    const definition = materializationOf(node);
+    const macro = definition?.macro ?? context.builtIn(`materialization_${node.resourceType}_default`) ?? null;
+    await runAsync(callValue(macro, [], NO_KEYWORDS, context, node.location));
+    const main = context.results.get("main");
+    if (main !== undefined) return Object.fromEntries(entriesOf(main));
+    throw new TsdbtError("template", `The materialization ran no statement named 'main'.`, {
+      location: definition?.location,
+      hint: "Build the relation inside {% call statement('main') %}.",
+    });
   }
 
   return {
@@ -60,20 +75,24 @@ export function createRenderer(project: Project, invocation: Invocation, selecte
     hasUserMaterialization: (node) => materializationOf(node) !== undefined,
 
     async runUserMaterialization(node, compiled, scope) {
-      const definition = materializationOf(node);
-      if (definition === undefined) throw new Error(`${node.uniqueId} has no materialization of the project's own`);
       const context = new RunContext(workspace, scope, { node, compiled });
-      await runAsync(callValue(definition.macro, [], NO_KEYWORDS, context, node.location));
-      const response = new Map(entriesOf(context.results.get("main"))).get("response");
-      if (response === undefined) {
-        throw new TsdbtError("template", `The materialization ran no statement named 'main'.`, {
-          location: definition.location,
-          hint: "Build the relation inside {% call statement('main') %}.",
-        });
-      }
+      const { response = null } = await materialize(node, context);
       // dbt would roll back without a word and report success.
       await commit(context.session);
       return toText(response);
+    },
+
+    async countFailures(node, compiled, scope) {
+      const { table } = await materialize(node, new RunContext(workspace, scope, { node, compiled }));
+      const row = table instanceof ResultTable && table.cells.length === 1 ? table.cells[0] : undefined;
+      if (table instanceof ResultTable && row?.length === 3) {
+        const read = (name: string): Value => table.keyReader(name)(row);
+        return [Number(toText(read("failures") ?? 0)), isTruthy(read("should_warn")), isTruthy(read("should_error"))];
+      }
+      throw new TsdbtError("template", "A test's main statement must give one row of three columns.", {
+        location: (materializationOf(node) ?? macros.replacementOf("get_test_sql", node.packageName))?.location,
+        hint: "Select failures, should_warn and should_error, with fetch_result=true.",
+      });
     },
   };
 }

@@ -34,6 +34,8 @@ export interface RenderScope {
     readonly vars: Readonly<Record<string, unknown>>;
     readonly env_vars: Readonly<Record<string, unknown>>;
   };
+  /** Runs a built-in materialization for one of the project's that wraps it, and returns the main statement's tag. */
+  readonly materializeAs?: (name: string, sql: string) => Promise<string>;
   /** Further names for the template, as plain data: `results` and `schemas` for `on-run-end`. */
   readonly extra?: Readonly<Record<string, unknown>>;
 }
@@ -57,4 +59,6 @@ export interface Renderer {
   hasUserMaterialization(node: SqlNode): boolean;
   /** Runs that block, which does its own writing and committing, and returns the main statement's tag. */
   runUserMaterialization(node: SqlNode, compiled: CompiledSql, scope: RenderScope): Promise<string>;
+  /** Runs a test's materialization as a macro. Gives the number of failures, whether they warn, and whether they fail. */
+  countFailures(node: SqlNode, compiled: CompiledSql, scope: RenderScope): Promise<[number, boolean, boolean]>;
 }

@@ -15,7 +15,6 @@ import { type Run, scopeOf } from "../run.ts";
 import { TemplateConnection } from "../template-connection.ts";
 import { keepsTable } from "./assignment.ts";
 import { accumulates, configDoubt, isFullRefresh, relationClaim } from "./claim.ts";
-import { hooksOf, runHooks } from "./hooks.ts";
 import { inspectTarget } from "./inspect.ts";
 import { runUserMaterialization } from "./user-materialization.ts";
 import { waitOptions } from "./waiting.ts";
@@ -97,14 +96,11 @@ export async function buildRelation(
     const { compiled, claim } = rendered;
     const fullRefresh = isFullRefresh(run, node);
     const assignment = { node, connection, target, draft, existing, fullRefresh, compiled, gates, claim };
-    if (run.renderer.hasUserMaterialization(node)) return runUserMaterialization(run, assignment);
-    const outside = hooksOf(node, "pre-hook", "outside");
-    if (outside.length > 0 && connection.transactionStatus !== "idle") await connection.execute("commit");
-    await runHooks(run.renderer, node, outside, connection, () => scopeOf(run, connection));
-    return writeRelation(run, assignment);
+    return (run.renderer.hasUserMaterialization(node) ? runUserMaterialization : writeRelation)(run, assignment);
   }
 
   try {
+    if (node.refusal) throw node.refusal;
     // Most nodes render without knowing what exists, so one that is proven unchanged needs no lock.
     if (!accumulates(node)) rendered = await renderRelation(run, connection, node, undefined);
     const built =

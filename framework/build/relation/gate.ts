@@ -2,17 +2,18 @@ import type { Connection } from "../../database/connection.ts";
 import { intercept } from "../../database/intercept.ts";
 import { TsdbtError } from "../../errors/error.ts";
 import type { TestNode } from "../../manifest/nodes.ts";
-import type { CompiledSql } from "../../template/renderer.ts";
 import { type Verdict, verdictOfError } from "../result.ts";
 import { type Run, scopeOf, type Standin } from "../run.ts";
 import { TemplateConnection } from "../template-connection.ts";
+import { compileTest } from "../tests/compile-test.ts";
 import { evaluateTests } from "../tests/evaluate.ts";
 import { storeIfAsked } from "../tests/store-failures.ts";
+import type { TestSql } from "../tests/test-sql.ts";
 
 export interface GateResult {
   readonly node: TestNode;
   /** Absent if its template failed. */
-  readonly compiled: CompiledSql | undefined;
+  readonly compiled: TestSql | undefined;
   readonly verdict: Verdict;
 }
 
@@ -27,7 +28,7 @@ async function render(
   connection: Connection,
   node: TestNode,
   draft: Standin | undefined,
-): Promise<CompiledSql | Verdict> {
+): Promise<TestSql | Verdict> {
   let saved: Promise<unknown> | undefined;
   const guarded = intercept(connection, {
     before: (sql) => (saved ??= connection.execute("savepoint tsdbt_render")).then(() => sql),
@@ -35,7 +36,7 @@ async function render(
   const refuseToLeave = (): Promise<void> =>
     Promise.reject(new TsdbtError("template", "A test that gates a build cannot run this outside a transaction."));
   try {
-    return await run.renderer.compile(
+    return await compileTest(run,
       node,
       scopeOf(run, new TemplateConnection(guarded, { leaveTransaction: refuseToLeave }).connection, draft),
     );
@@ -46,7 +47,7 @@ async function render(
 }
 
 /** Each gating test's SQL, or the verdict on a template that failed. */
-export type RenderedGates = ReadonlyMap<TestNode, CompiledSql | Verdict>;
+export type RenderedGates = ReadonlyMap<TestNode, TestSql | Verdict>;
 
 export async function renderGates(
   run: Run,
@@ -54,7 +55,7 @@ export async function renderGates(
   gates: readonly TestNode[],
   draft: Standin | undefined,
 ): Promise<RenderedGates> {
-  const rendered = new Map<TestNode, CompiledSql | Verdict>();
+  const rendered = new Map<TestNode, TestSql | Verdict>();
   for (const node of gates) rendered.set(node, await render(run, connection, node, draft));
   return rendered;
 }

@@ -99,7 +99,10 @@ async function write(run: Run, assignment: Assignment): Promise<Built> {
 
 /** Builds, tests and publishes a node. If that fails, the database is left as it was. */
 export async function writeRelation(run: Run, assignment: Assignment): Promise<Built> {
-  const { connection, target, draft, existing } = assignment;
+  const { node, connection, target, draft, existing } = assignment;
+  const outside = hooksOf(node, "pre-hook", "outside");
+  if (outside.length > 0 && connection.transactionStatus !== "idle") await connection.execute("commit");
+  await runHooks(run.renderer, node, outside, connection, () => scopeOf(run, connection));
   if (keepsTable(assignment)) await dropObsoleteUniqueIndexes(run, assignment);
   const indexes = existing === undefined || existing === "view" ? [] : await readIndexNames(connection, target);
   // The draft may have been committed. If this fails too, the next run clears it.

@@ -1,11 +1,12 @@
 import type { Connection, Result, TextRow } from "../../database/connection.ts";
 import { isRefusal } from "../../database/publish/refusals.ts";
 import { TsdbtError } from "../../errors/error.ts";
+import { treatmentOf } from "../../errors/warnings.ts";
 import type { RowSample } from "../../events.ts";
 import type { Invocation } from "../../invocation.ts";
 import { type Verdict, verdictOfError } from "../result.ts";
 import { runStatements, sql, type Statement } from "../statement.ts";
-import { type CompiledTest, failingRows, planCount, probeOf } from "./test-sql.ts";
+import { type CompiledTest, type Count, failingRows, planCount, probeOf } from "./test-sql.ts";
 
 const SAMPLE_ROWS = 5;
 const PASSED: Verdict = { status: "pass", message: "", failures: 0 };
@@ -24,15 +25,18 @@ async function attempt(
   }
 }
 
-function judge({ node }: CompiledTest, result: Result<TextRow> | undefined, invocation: Invocation): Verdict {
-  const [count, warns, fails] = result?.rows[0] ?? [];
-  const failures = Number(count ?? 0);
+function countOf(result: Result<TextRow> | undefined): Count {
+  const [failures, warns, fails] = result?.rows[0] ?? [];
+  return [Number(failures ?? 0), warns === "t", fails === "t"];
+}
+
+function judge({ node }: CompiledTest, [failures, warns, fails]: Count, invocation: Invocation): Verdict {
   const { severity, error_if, warn_if } = node.config;
   const message = (verb: string, condition: string): string =>
     `Got ${failures} result${failures === 1 ? "" : "s"}, configured to ${verb} if ${condition}`;
-  if (severity === "error" && fails === "t") return { status: "fail", message: message("fail", error_if), failures };
-  if (warns !== "t") return PASSED;
-  if (invocation.flags.warnError) return { status: "fail", message: message("fail", warn_if), failures };
+  if (severity === "error" && fails) return { status: "fail", message: message("fail", error_if), failures };
+  if (!warns) return PASSED;
+  if (treatmentOf(invocation.flags, "LogTestResult") === "error") return { status: "fail", message: message("fail", warn_if), failures };
   return { status: "warn", message: message("warn", warn_if), failures };
 }
 
@@ -63,7 +67,7 @@ async function evaluateTogether(
   ]);
   const verdicts = new Map<CompiledTest, Verdict>();
   if (!Array.isArray(results)) return verdicts;
-  for (const [index, test] of counted.entries()) verdicts.set(test, judge(test, results[index], invocation));
+  for (const [index, test] of counted.entries()) verdicts.set(test, judge(test, countOf(results[index]), invocation));
   for (const [index, probes] of [...scans.values()].entries()) {
     const found = results[counted.length + index]?.rows[0];
     for (const [column, { test }] of probes.entries()) if (found?.[column] !== "t") verdicts.set(test, PASSED);
@@ -80,13 +84,13 @@ export async function evaluateTests(
   if (tests.length === 0) return [];
   // Sent alone: a syntax error is found before any statement of its round trip runs.
   await connection.execute("savepoint tsdbt_tests");
-  const settled = await evaluateTogether(connection, tests, invocation);
+  const settled = await evaluateTogether(connection, tests.filter(({ compiled }) => !compiled.count), invocation);
   const verdicts: Verdict[] = [];
   for (const test of tests) {
-    let verdict = settled.get(test);
+    let verdict = test.compiled.count ? judge(test, test.compiled.count, invocation) : settled.get(test);
     if (verdict === undefined) {
       const results = await attempt(connection, [planCount(test)]);
-      verdict = Array.isArray(results) ? judge(test, results[0], invocation) : verdictOfError(test.node, results);
+      verdict = Array.isArray(results) ? judge(test, countOf(results[0]), invocation) : verdictOfError(test.node, results);
     }
     const found = verdict.status === "fail" || verdict.status === "warn";
     verdicts.push(found ? { ...verdict, sample: await sampleOf(connection, test) } : verdict);

@@ -8,6 +8,7 @@ import type { Trace } from "../proofs/trace.ts";
 import { type Verdict, verdictOfError } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
 import { TemplateConnection } from "../template-connection.ts";
+import { compileTest } from "./compile-test.ts";
 import { evaluateTests } from "./evaluate.ts";
 import { storeIfAsked } from "./store-failures.ts";
 import { mayProveTest, testClaim, traceTest } from "./test-proofs.ts";
@@ -23,7 +24,7 @@ interface PendingTest extends CompiledTest {
 async function prepare(run: Run, connection: Connection, node: TestNode): Promise<PendingTest | Verdict> {
   const template = new TemplateConnection(connection);
   try {
-    const compiled = await run.renderer.compile(node, scopeOf(run, template.connection));
+    const compiled = await compileTest(run, node, scopeOf(run, template.connection));
     if (!(await template.endIfOnlyRead())) {
       if (connection.transactionStatus !== "idle") await connection.execute("commit");
       run.prover.cache.forgetAll();

@@ -6,15 +6,17 @@ import { type Reads, readsOf } from "../proofs/reads.ts";
 import { type Trace, traceReads } from "../proofs/trace.ts";
 import type { Run } from "../run.ts";
 import { textOf } from "../statement.ts";
+import { isCountedByMacros } from "./compile-test.ts";
 import { planCount, storesFailures } from "./test-sql.ts";
 
 export function testClaim(node: TestNode, sql: string): Claim {
   return claimOf(node.uniqueId, sql, node.config);
 }
 
-/** A test that stores its failures has an output to keep up to date, so it always runs. */
+/** A test that stores its failures has an output to keep up to date, so it always runs. So does one that macros count. */
 export function mayProveTest(run: Run, node: TestNode): boolean {
-  return run.state !== undefined && run.invocation.command !== "test" && !storesFailures(node, run.invocation);
+  const { state, invocation } = run;
+  return state !== undefined && invocation.command !== "test" && !storesFailures(node, invocation) && !isCountedByMacros(run, node);
 }
 
 /** Its thresholds and `fail_calc` are SQL too. */

@@ -1,4 +1,7 @@
+import { BUILT_IN_PREFIX } from "../../template/macros/registry.ts";
+import type { ProjectNode } from "../nodes.ts";
 import type { Parsing } from "../parse/parsing.ts";
+import { distinct } from "../plain-data.ts";
 import type { Dict, MacroEntry } from "../project.ts";
 import type { Entry } from "../properties/entries.ts";
 import type { Spec } from "../properties/shapes.ts";
@@ -36,6 +39,26 @@ export function macroEntries(
     ];
   });
   return Object.fromEntries(entries);
+}
+
+/** The built-in macros that nodes call, so that every id in `depends_on` leads somewhere. They have no text. */
+export function builtInMacroEntries(nodes: readonly ProjectNode[]): [string, Dict][] {
+  const ids = distinct(nodes.flatMap((node) => ("macros" in node ? node.macros : [])));
+  return ids
+    .filter((id) => id.startsWith(BUILT_IN_PREFIX))
+    .map((id) => [
+      id,
+      {
+        name: id.slice(BUILT_IN_PREFIX.length),
+        resource_type: "macro",
+        package_name: "dbt",
+        path: "",
+        original_file_path: "",
+        unique_id: id,
+        macro_sql: "",
+        depends_on: { macros: [] },
+      },
+    ]);
 }
 
 export function groupEntries(groups: readonly Entry<Spec<"groups">>[]): Record<string, Dict> {

@@ -4,11 +4,12 @@ import type { Invocation } from "../../invocation.ts";
 import type { ProjectNode } from "../nodes.ts";
 import { addTo } from "../plain-data.ts";
 import type { Dict, Project } from "../project.ts";
+import { builtInMacroEntries } from "./definitions.ts";
 import { artifactMetadata } from "./metadata.ts";
-import { isInArtifacts, nodeToDict, sectionOf } from "./node-dict.ts";
+import { nodeToDict, sectionOf } from "./node-dict.ts";
 import { writeArtifact } from "./write-artifact.ts";
 import { entryToJson } from "./redact.ts";
-import { VAR_HASHES_KEY, varHashes } from "./var-hashes.ts";
+import { ENV_HASHES_KEY, envHashes, VAR_HASHES_KEY, varHashes } from "./input-hashes.ts";
 
 /** A node's compiled SQL, and the file that holds it, relative to the project. */
 export interface CompiledCode {
@@ -31,7 +32,7 @@ function* manifestPieces(
   invocation: Invocation,
   compiled?: ReadonlyMap<string, CompiledCode>,
 ): Generator<string> {
-  const nodes = [...project.nodes.values()].filter(isInArtifacts);
+  const nodes = [...project.nodes.values()];
   const toJson = (entry: unknown): string => entryToJson(entry, invocation.secrets);
   const nodeToJson = (node: ProjectNode): string => {
     const entry = nodeToDict(node, project);
@@ -61,27 +62,27 @@ function* manifestPieces(
   }
 
   yield `{"metadata":${JSON.stringify(metadataOf(project, invocation))}`;
-  for (const name of ["nodes", "sources", "exposures", "unit_tests"]) {
+  for (const name of ["nodes", "sources", "exposures", "unit_tests", "metrics", "semantic_models", "saved_queries"]) {
     const members = nodes.filter((node) => sectionOf(node) === name).map((node) => [node.uniqueId, node] as const);
     yield* section(name, members, nodeToJson);
   }
-  yield* section("macros", Object.entries(project.macros()), toJson);
+  yield* section("macros", [...Object.entries(project.macros()), ...builtInMacroEntries([...nodes, ...project.disabled])], toJson);
   yield* section("docs", Object.entries(project.docs), toJson);
   yield* section("groups", Object.entries(project.groups), toJson);
 
   const disabled = new Map<string, ProjectNode[]>();
-  for (const node of project.disabled.filter(isInArtifacts)) addTo(disabled, node.uniqueId, node);
+  for (const node of project.disabled) addTo(disabled, node.uniqueId, node);
   yield* section("disabled", disabled, (versions) => `[${versions.map(nodeToJson).join(",")}]`);
   for (const [name, ids] of Object.entries(lineageOf(nodes)))
     yield* section(name, ids, (list) => JSON.stringify(list.toSorted()));
-  yield `,"selectors":{},"metrics":{},"semantic_models":{},"saved_queries":{},"functions":{}}`;
+  yield `,"selectors":{},"functions":{}}`;
 }
 
 function metadataOf(project: Project, invocation: Invocation): Dict {
   const shared = artifactMetadata("manifest", invocation);
   return {
     ...shared,
-    env: { ...shared.env, [VAR_HASHES_KEY]: JSON.stringify(varHashes(project)) },
+    env: { ...shared.env, [VAR_HASHES_KEY]: JSON.stringify(varHashes(project)), [ENV_HASHES_KEY]: JSON.stringify(envHashes(project, invocation.env)) },
     project_name: project.name,
     project_id: hash("md5", project.name),
     user_id: null,

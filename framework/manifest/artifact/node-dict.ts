@@ -16,11 +16,6 @@ const DEFAULT_DOCS = { show: true, node_color: null };
 const NO_CONTRACT = { enforced: false, alias_types: true };
 const NO_CHECKSUM = { name: "none", checksum: "" };
 
-/** The semantic layer is left out of artifacts, whose schema for it asks for more than tsdbt reads. */
-export function isInArtifacts({ uniqueId }: Pick<Nodes.NodeBase, "uniqueId">): boolean {
-  return !/^(semantic_model|metric|saved_query)\./.test(uniqueId);
-}
-
 /** A node as `manifest.json` holds it, and as templates see it in `model` and `graph`. */
 export function nodeToDict(node: Nodes.ProjectNode, project: Project): Dict {
   const entry: Entry = {
@@ -34,17 +29,16 @@ export function nodeToDict(node: Nodes.ProjectNode, project: Project): Dict {
     description: node.description,
     config: configToDict(node),
   };
-  const parents = node.dependsOn.filter((uniqueId) => isInArtifacts({ uniqueId }));
   if (node.resourceType === "unit_test") {
-    entry.depends_on = { macros: [], nodes: parents };
+    entry.depends_on = { macros: [], nodes: node.dependsOn };
     return Object.assign(entry, node.properties, { checksum: sha256(JSON.stringify(node.properties, withoutBigInts)) });
   }
-  entry.tags = node.tags;
-  entry.meta = node.config.meta;
+  if (node.resourceType !== "semantic_model") entry.tags = node.tags;
+  if (node.resourceType !== "semantic_model" && node.resourceType !== "saved_query") entry.meta = node.config.meta;
   entry.unrendered_config = node.unrenderedConfig ?? {};
   if (node.resourceType === "source") addSource(entry, node);
   else if ("rawCode" in node) addSqlNode(entry, node, project);
-  else entry.depends_on = { macros: [], nodes: parents };
+  else entry.depends_on = { macros: [], nodes: node.dependsOn };
   return Object.assign(entry, node.properties);
 }
 
@@ -95,7 +89,7 @@ function constraintToDict(constraint: Nodes.Constraint): Dict {
 }
 
 function columnsToDict(columns: readonly Nodes.ColumnDoc[]): Dict {
-  const entries = columns.map(({ name, description, meta, tags, dataType, quote, constraints }): [string, Dict] => [
+  const entries = columns.map(({ name, description, meta, tags, dataType, quote, constraints, granularity }): [string, Dict] => [
     name,
     {
       name,
@@ -106,7 +100,7 @@ function columnsToDict(columns: readonly Nodes.ColumnDoc[]): Dict {
       quote: quote ?? null,
       config: { meta, tags },
       tags,
-      granularity: null,
+      granularity: granularity ?? null,
       doc_blocks: [],
     },
   ]);
@@ -220,7 +214,7 @@ export function graphDict(project: Project): Dict {
   };
   for (const node of project.nodes.values()) {
     const section = graph[sectionOf(node)];
-    if (section !== undefined && isInArtifacts(node)) section[node.uniqueId] = nodeToDict(node, project);
+    if (section !== undefined) section[node.uniqueId] = nodeToDict(node, project);
   }
   return graph;
 }

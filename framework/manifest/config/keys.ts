@@ -57,7 +57,8 @@ export const CONFIG_KEYS: Readonly<Record<string, z.ZodType>> = {
     .transform((value) => value ?? "ignore"),
   on_configuration_change: z.enum(["apply", "continue", "fail"]),
   event_time: text,
-  batch_size: z.enum(["hour", "day", "month", "year"]).nullable(),
+  // Other adapters take a number here, for seeds. A microbatch model's is checked with its node.
+  batch_size: anything,
   lookback: wholeNumberShape,
   // A template may pass a date, which prints as ISO text.
   begin: anything.transform((value): unknown => JSON.parse(JSON.stringify(value ?? null))),

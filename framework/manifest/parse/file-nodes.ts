@@ -55,7 +55,9 @@ function draftOf(parsing: Parsing, resourceType: FileKind, pkg: PackageSource, f
 }
 
 function buildAll(parsing: Parsing, kind: string, drafts: readonly Draft[], patches: readonly Patch[]): SqlNode[] {
-  const matched = matchPatches(kind, drafts, patches, parsing.problems);
+  const isSwitchedOff = ({ resourceType, pkg, fqn }: Draft): boolean =>
+    parsing.trees.resolve(resourceType, pkg, fqn, []).config.enabled === false;
+  const matched = matchPatches(kind, drafts, patches, isSwitchedOff, parsing.problems);
   return drafts.map((draft) => {
     const patch = matched.get(draft);
     return buildSqlNode(parsing, patch !== undefined && kind === "model" ? asPatchedModel(draft, patch) : draft, patch);
@@ -95,18 +97,7 @@ async function codeDrafts(parsing: Parsing): Promise<Draft[]> {
 
 export async function readModels(parsing: Parsing, patches: readonly Patch[]): Promise<SqlNode[]> {
   const drafts = filesOf(parsing, "model", ".sql", ".py").map(([pkg, file]) => draftOf(parsing, "model", pkg, file));
-  const models = buildAll(
-    parsing,
-    "model",
-    [...repeatDrafts(drafts, patches), ...(await codeDrafts(parsing))],
-    patches,
-  );
-  for (const { name, location, config, path } of models) {
-    if (!config.enabled || !path.toLowerCase().endsWith(".py")) continue;
-    const hint = "Rewrite it in SQL, disable it, or list it in .dbtignore.";
-    parsing.problems.error(`'${name}' is a Python model, which tsdbt does not support.`, location, hint);
-  }
-  return models;
+  return buildAll(parsing, "model", [...repeatDrafts(drafts, patches), ...(await codeDrafts(parsing))], patches);
 }
 
 export function readSeeds(parsing: Parsing, patches: readonly Patch[]): SqlNode[] {

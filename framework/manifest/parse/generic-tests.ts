@@ -2,6 +2,7 @@ import { quoteIdentifier } from "../../database/quote.ts";
 import type { SourceLocation } from "../../errors/error.ts";
 import { didYouMean } from "../../errors/suggest.ts";
 import { GENERIC_TESTS } from "../../template/generic-tests/index.ts";
+import { BUILT_IN_PREFIX } from "../../template/macros/registry.ts";
 import { readLayer } from "../config/layer.ts";
 import type { GenericTest, RefCall, SourceCall, SqlNode } from "../nodes.ts";
 import { distinct, isDict, listOf } from "../plain-data.ts";
@@ -116,7 +117,9 @@ function readTest(parsing: Parsing, subject: Subject, item: Located, column?: Co
     finalLayers: hasConfig || shortName !== name ? [readLayer(layer, problems, strictness)] : [],
     findCalls: (draft) => {
       if (!hasMacro && !isBuiltIn) return { ...NO_CALLS, ...splitCalls([generic.subject]) };
-      return (isBuiltIn ? plainCalls(generic, declared) : undefined) ?? templates.parseGenericTest(draft, generic);
+      if (!isBuiltIn) return templates.parseGenericTest(draft, generic);
+      const calls = plainCalls(generic, declared) ?? templates.parseGenericTest(draft, generic);
+      return { ...calls, macros: [`${BUILT_IN_PREFIX}test_${generic.name}`, ...calls.macros] };
     },
     fields: {
       generic,

@@ -116,11 +116,14 @@ export function matchPatches<T extends Patchable>(
   kind: string,
   nodes: readonly T[],
   patches: readonly Patch[],
+  isSwitchedOff: (node: T) => boolean,
   problems: Problems,
 ): Map<T, Patch> {
   const byName = new Map<string, T[]>();
   for (const node of nodes) addTo(byName, node.name, node);
   const matched = new Map<T, Patch>();
+  // A project may switch a package's seed or model off and bring its own, which is then described as that one was.
+  const inherited = new Map<T, Patch>();
   for (const patch of patches) {
     const named = patch.stems.map((stem) => byName.get(stem)).find((found) => found !== undefined) ?? [];
     const own = named.filter(({ pkg }) => pkg === patch.origin.pkg);
@@ -129,7 +132,10 @@ export function matchPatches<T extends Patchable>(
       const [stem = ""] = patch.stems;
       const severity = patch.version === undefined ? patch.origin.strictness : "error";
       const message = `There is no ${kind} '${stem}', so what is said of it here has no effect.`;
-      problems.report(severity, projectError(message, location, didYouMean(stem, byName.keys())));
+      problems.report(severity, projectError(message, location, didYouMean(stem, byName.keys())), "NoNodeForYamlKey");
+    }
+    if (named.length > own.length && own.length > 0 && own.every(isSwitchedOff)) {
+      for (const node of named) inherited.set(node, patch);
     }
     for (const node of own.length > 0 ? own : named) {
       const other = matched.get(node)?.locate(["name"]);
@@ -142,5 +148,5 @@ export function matchPatches<T extends Patchable>(
         );
     }
   }
-  return matched;
+  return new Map([...inherited, ...matched]);
 }

@@ -9,6 +9,7 @@ export function readColumn(spec: ColumnSpec): ColumnDoc {
     description: spec.description ?? "",
     dataType: spec.data_type ?? undefined,
     quote: spec.quote ?? undefined,
+    granularity: spec.granularity,
     constraints: spec.constraints?.map(readConstraint) ?? [],
     meta: { ...spec.meta, ...(isDict(meta) ? meta : {}) },
     tags: distinct([...listOf(spec.tags), ...listOf(tags).map(String)]),

@@ -35,7 +35,7 @@ interface PropertyFile extends Located<Readonly<Record<string, unknown>>> {
 }
 
 const TOP_LEVEL_KEYS = [...Object.keys(ENTRY_SHAPES), "version", "anchors"];
-const RENDERED_LATER = new Set(["tests", "data_tests", "loaded_at_query", "extract"]);
+const RENDERED_LATER = new Set(["tests", "data_tests", "loaded_at_query", "extract", "metrics"]);
 const SEMANTIC_SECTIONS = new Set(["semantic_models", "metrics", "saved_queries"]);
 
 /** Opens every package's property files. With `only`, just those that may hold that key. */

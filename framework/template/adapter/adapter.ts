@@ -1,6 +1,7 @@
 import { quoteIdentifier } from "../../database/quote.ts";
 import { didYouMean } from "../../errors/suggest.ts";
 import { callByName, type Context, type Session } from "../context/context.ts";
+import { runtimeConfig } from "../context/runtime-config.ts";
 import { isAbsent, isSet, optionalText } from "../objects/arguments.ts";
 import { COLUMN_CLASS, expectColumns } from "../objects/column.ts";
 import { memberOf, type Members, method } from "../objects/members.ts";
@@ -74,12 +75,7 @@ const MEMBERS: Members<Context> = {
   Column: () => COLUMN_CLASS,
   type: method("type", () => "postgres"),
   date_function: method("date_function", () => "now()"),
-  config: (context) =>
-    fromPlain({
-      project_name: context.settings.name,
-      quoting: context.settings.quoting,
-      credentials: context.lookup("target"),
-    }),
+  config: runtimeConfig,
   behavior: () => new Module("behavior", { enable_truthy_nulls_equals_macro: fromPlain({ no_warn: false }) }),
   dispatch: (context) =>
     native("dispatch", ["macro_name", "macro_namespace?"], ([name, namespace]) =>

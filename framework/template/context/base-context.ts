@@ -6,7 +6,10 @@ import type { ProjectSettings } from "../../manifest/project.ts";
 import { BUILT_IN_MACROS } from "../macros/built-in/index.ts";
 import { DISPATCH_PREFIXES, type MacroDefinition, type MacroRegistry } from "../macros/registry.ts";
 import { memberOf, type Members } from "../objects/members.ts";
+import { dictFromArguments } from "../stdlib/methods/dict.ts";
 import { fault } from "../values/fault.ts";
+import { native, NativeFunction } from "../values/native.ts";
+import { toText } from "../values/text.ts";
 import type { Value } from "../values/value.ts";
 import type { Context, PlainData, Session } from "./context.ts";
 import { INVOCATION_NAMES } from "./invocation-names.ts";
@@ -65,6 +68,21 @@ export abstract class BaseContext extends Namespace implements Context {
     this.known.set(name, value);
   }
 
+  /** Macros keep notes for each other in `context`, and replace names such as `sql`. */
+  override getAttribute(name: string): Value | undefined {
+    if (name === "update") {
+      return new NativeFunction(name, (call) => {
+        for (const [key, value] of dictFromArguments(call).entries()) this.define(toText(key), value);
+        return null;
+      });
+    }
+    if (name !== "setdefault") return super.getAttribute(name);
+    return native(name, ["key", "default?"], ([key, fallback = null]) => {
+      if (!this.contains(key)) this.define(toText(key), fallback);
+      return this.getItem(key) ?? null;
+    });
+  }
+
   lookup(name: string): Value | undefined {
     if (name === "context") return this;
     let value = this.known.get(name);
@@ -112,8 +130,13 @@ export abstract class BaseContext extends Namespace implements Context {
     return definition.macro;
   }
 
+  /** Likewise of a built-in one. */
+  protected useBuiltIn(name: string): Value | undefined {
+    return this.builtIn(name);
+  }
+
   inPackage(packageName: string, name: string): Value | undefined {
-    if (packageName === "dbt") return this.builtIn(name);
+    if (packageName === "dbt") return this.useBuiltIn(name);
     const definition = this.macros.inPackage(packageName, name);
     return definition && this.use(definition);
   }
@@ -121,7 +144,7 @@ export abstract class BaseContext extends Namespace implements Context {
   private macroNamed(name: string): Value | undefined {
     const definition = this.macros.visibleFrom(this.packageName, name);
     if (definition) return this.use(definition);
-    return this.macros.hasPackage(name) ? undefined : this.builtIn(name);
+    return this.macros.hasPackage(name) ? undefined : this.useBuiltIn(name);
   }
 
   private namespaceNamed(name: string): Value | undefined {

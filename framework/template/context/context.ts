@@ -3,7 +3,7 @@ import type { SourceLocation } from "../../errors/error.ts";
 import type { Invocation } from "../../invocation.ts";
 import type { RefCall, SourceCall } from "../../manifest/nodes.ts";
 import type { Dict as PlainData, ProjectSettings } from "../../manifest/project.ts";
-import type { CompiledSql } from "../renderer.ts";
+import type { CompiledSql, RenderScope } from "../renderer.ts";
 import type { Call, Globals, HostObject, Keywords, Steps, Value } from "../values/value.ts";
 
 export type { PlainData };
@@ -31,6 +31,7 @@ export interface Session {
   readonly drafts: ReadonlyMap<string, string>;
   /** The node's own SQL, so that an error in a statement around it points into the model. */
   readonly compiled?: CompiledSql | undefined;
+  readonly materializeAs?: RenderScope["materializeAs"];
 }
 
 /** One rendering of one node or macro, as native functions see it. It is also the template's `context`. */

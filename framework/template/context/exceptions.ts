@@ -20,7 +20,7 @@ export const EXCEPTIONS = new Module("exceptions", {
   warn: native("warn", ["msg", "node?"], ([text], call) => {
     const { invocation } = contextOf(call);
     const problem = new TsdbtError("template", message(text).trim(), { location: call.location() });
-    invocation.emit({ kind: "warning", problem });
+    invocation.emit({ kind: "warning", problem, name: "JinjaLogWarning" });
     return "";
   }),
   ...Object.fromEntries([

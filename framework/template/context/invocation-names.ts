@@ -38,7 +38,7 @@ export function targetValue({ name, profileName, server, database, user, schema,
   });
 }
 
-function argumentsOf(invocation: Invocation): PlainData {
+export function argumentsOf(invocation: Invocation): PlainData {
   const { command, flags, projectDir } = invocation;
   const selectionWords = (["select", "exclude"] as const).flatMap((name) =>
     flags[name] ? [`--${name}`, ...flags[name]] : [],

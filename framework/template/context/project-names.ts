@@ -7,13 +7,14 @@ import { COLUMN_CLASS } from "../objects/column.ts";
 import type { Members } from "../objects/members.ts";
 import { equals } from "../values/compare.ts";
 import { fault } from "../values/fault.ts";
-import { expectText, Module, native, NativeFunction } from "../values/native.ts";
+import { bindArguments, expectText, Module, native, NativeFunction } from "../values/native.ts";
 import { toRepr, toText } from "../values/text.ts";
 import { type Call, HostObject, Tuple, typeNameOf, type Value } from "../values/value.ts";
 import { ConfigObject, configValue } from "./config-object.ts";
 import type { Context } from "./context.ts";
 import { EXCEPTIONS } from "./exceptions.ts";
 import { targetValue } from "./invocation-names.ts";
+import { Resolver } from "./runtime-config.ts";
 import { renderText } from "./variables.ts";
 
 function refCall(call: Call): RefCall {
@@ -58,15 +59,16 @@ class AnyOf extends HostObject {
 /** The names that SQL templates and macros have, besides those about their own node. */
 export const PROJECT_NAMES: Members<Context> = {
   execute: ({ session }) => session !== undefined,
-  ref: (context) => new NativeFunction("ref", (call) => context.ref(refCall(call))),
+  ref: (context) => new Resolver("ref", context, (call) => context.ref(refCall(call))),
   source: (context) =>
-    native("source", ["source_name", "table_name"], ([source, table], call) =>
-      context.source({
+    new Resolver("source", context, (call) => {
+      const [source, table] = bindArguments("source", ["source_name", "table_name"], call);
+      return context.source({
         sourceName: expectText(source, "The source's name"),
         tableName: expectText(table, "The table's name"),
         location: call.location(),
-      }),
-    ),
+      });
+    }),
   config: (context) => new ConfigObject(context),
   target: ({ settings }) => targetValue(settings.target),
   env: (context) => context.lookup("target"),

@@ -18,6 +18,9 @@ export interface MacroDefinition {
 /** In the order that `adapter.dispatch` tries them. */
 export const DISPATCH_PREFIXES = ["postgres__", "default__"];
 
+/** What the unique id of a built-in macro starts with. */
+export const BUILT_IN_PREFIX = "macro.dbt.";
+
 const BUILT_IN_MATERIALIZATIONS = new Set(
   "table view incremental materialized_view ephemeral seed snapshot test unit".split(" "),
 );
@@ -26,6 +29,7 @@ const BUILT_IN_MATERIALIZATIONS = new Set(
 export class MacroRegistry {
   private readonly root: string;
   private readonly dispatchOrders: ProjectSettings["dispatch"];
+  private readonly packagesReplaceBuiltIns: boolean;
   private readonly packages = new Map<string, Map<string, MacroDefinition>>();
   /** Asked for every node and test. */
   private readonly replacements = new Map<string, MacroDefinition | undefined>();
@@ -34,6 +38,8 @@ export class MacroRegistry {
   constructor(settings: ProjectSettings) {
     this.root = settings.name;
     this.dispatchOrders = settings.dispatch;
+    this.packagesReplaceBuiltIns =
+      settings.flags.require_explicit_package_overrides_for_builtin_materializations === false;
     for (const name of settings.packages.keys()) this.packages.set(name, new Map());
     for (const file of settings.macroFiles) {
       collectError(this.loadErrors, () => {
@@ -103,9 +109,10 @@ export class MacroRegistry {
     return this.find(`${namespace === undefined ? "" : `${namespace}.`}test_${name}`, fromPackage);
   }
 
-  /** A package's own version of a built-in materialization counts only if the root project calls it, as in dbt. */
+  /** A package's own version of a built-in materialization counts only if the root project says so, as in dbt. */
   findMaterialization(name: string): MacroDefinition | undefined {
-    const candidates = BUILT_IN_MATERIALIZATIONS.has(name) ? [this.root] : [...this.packages.keys()];
+    const isReserved = BUILT_IN_MATERIALIZATIONS.has(name) && !this.packagesReplaceBuiltIns;
+    const candidates = isReserved ? [this.root] : [...this.packages.keys()];
     return ["postgres", "default"]
       .flatMap((adapter) => candidates.map((it) => this.inPackage(it, `materialization_${name}_${adapter}`)))
       .find((definition) => definition !== undefined);

@@ -20,11 +20,7 @@ const isStored = (node: ProjectNode): boolean => isSeed(node) || isSnapshot(node
 const sets = (key: string) => (node: ProjectNode) => isStored(node) && Object.keys(node.config[key] ?? {}).length > 0;
 
 const GROUPS: readonly Group[] = [
-  {
-    macros: "get_test_sql should_store_failures materialization_test_default",
-    work: "judges tests",
-    concerns: isType("test"),
-  },
+  { macros: "should_store_failures", work: "decides which failures to store", concerns: isType("test") },
   { macros: "create_csv_table load_csv_rows reset_csv_table", work: "loads seeds", concerns: isSeed },
   {
     macros: "build_snapshot_table build_snapshot_staging_table snapshot_staging_table snapshot_merge_sql post_snapshot",

@@ -1,10 +1,11 @@
 import { contextOf } from "../context/context.ts";
 import { Dict, PySet } from "../values/collections.ts";
 import { sortBy } from "../values/compare.ts";
+import { Decimal } from "../values/decimal.ts";
 import { fault } from "../values/fault.ts";
 import { expectInt, Module, native, NativeFunction } from "../values/native.ts";
 import { toText } from "../values/text.ts";
-import { type Call, HostObject, isTruthy, Tuple, type Value } from "../values/value.ts";
+import { type Call, Float, HostObject, isTruthy, Tuple, type Value } from "../values/value.ts";
 import { entriesOf, isAbsent, isSet, textList } from "./arguments.ts";
 import { memberOf, type Members, method } from "./members.ts";
 import { NamedSequence } from "./named-sequence.ts";
@@ -98,7 +99,18 @@ export class ResultTable extends HostObject {
 }
 
 function typeObject({ type }: ResultColumn): Value {
-  return new Module(type, {});
+  const asText = (value: Value): Value => {
+    if (value === null) return null;
+    return type === "DateTime" ? toText(value).replace(" ", "T") : toText(value);
+  };
+  const asJson = (value: Value): Value => {
+    if (value instanceof Decimal) return new Float(Number(toText(value)));
+    return type === "Date" || type === "DateTime" ? asText(value) : value;
+  };
+  return new Module(type, {
+    csvify: native("csvify", ["d"], ([value]) => asText(value)),
+    jsonify: native("jsonify", ["d"], ([value]) => asJson(value)),
+  });
 }
 
 /** Nulls sort last, as in agate. */

@@ -1,6 +1,8 @@
 import type { PlainData } from "../context/context.ts";
-import { NativeFunction } from "../values/native.ts";
+import { importData } from "../run/import-data.ts";
 import { fromPlain } from "../values/plain.ts";
+import type { Value } from "../values/value.ts";
+import { Attributes } from "./attributes.ts";
 
 interface Timing {
   readonly name: string;
@@ -8,12 +10,26 @@ interface Timing {
   readonly completed_at: string;
 }
 
-/** An entry of `run_results.json` as `on-run-end` sees it: its times are datetimes, and `to_dict()` gives it back as it was. */
-export function resultObject(entry: PlainData): PlainData {
-  const timing = (entry.timing as readonly Timing[]).map(({ name, started_at, completed_at }) => ({
-    name,
-    started_at: new Date(started_at),
-    completed_at: new Date(completed_at),
-  }));
-  return { ...entry, timing, to_dict: new NativeFunction("to_dict", () => fromPlain(entry)) };
+/** A result's `node.config`, where a key that is not set is None. */
+class NodeConfig extends Attributes {
+  override getItem(key: Value): Value {
+    return this.get(key) ?? null;
+  }
+}
+
+/** An object with `fields` in place of some of its data, which `to_dict()` gives back as it was. */
+function objectOf(data: PlainData, fields: PlainData): Value {
+  return new Attributes(importData({ ...data, ...fields }), () => fromPlain(data));
+}
+
+/** An entry of `run_results.json`, with its `node`, as `on-run-end` sees it. */
+export function resultObject(entry: PlainData, node: PlainData): Value {
+  const timing = (entry.timing as readonly Timing[]).map((step) =>
+    objectOf({ ...step }, { started_at: new Date(step.started_at), completed_at: new Date(step.completed_at) }),
+  );
+  const config = new NodeConfig(fromPlain(node.config));
+  return objectOf(
+    { ...entry, node },
+    { timing, node: objectOf(node, { config, identifier: node.identifier ?? node.alias }) },
+  );
 }

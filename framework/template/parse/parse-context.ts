@@ -2,7 +2,7 @@ import type { SourceLocation } from "../../errors/error.ts";
 import type { RefCall, SourceCall } from "../../manifest/nodes.ts";
 import { BaseContext, type Workspace } from "../context/base-context.ts";
 import type { PlainData } from "../context/context.ts";
-import type { MacroDefinition } from "../macros/registry.ts";
+import { BUILT_IN_PREFIX, type MacroDefinition } from "../macros/registry.ts";
 import type { Members } from "../objects/members.ts";
 import { Relation } from "../objects/relation.ts";
 import { Dict } from "../values/collections.ts";
@@ -93,7 +93,17 @@ export class ParseContext extends BaseContext {
   }
 
   protected override use(definition: MacroDefinition): Value {
-    if (!this.calls.macros.includes(definition.uniqueId)) this.calls.macros.push(definition.uniqueId);
+    this.noteMacro(definition.uniqueId);
     return definition.macro;
+  }
+
+  protected override useBuiltIn(name: string): Value | undefined {
+    const macro = this.builtIn(name);
+    if (macro !== undefined) this.noteMacro(BUILT_IN_PREFIX + name);
+    return macro;
+  }
+
+  private noteMacro(uniqueId: string): void {
+    if (!this.calls.macros.includes(uniqueId)) this.calls.macros.push(uniqueId);
   }
 }

@@ -8,6 +8,7 @@ import { cteNameOf, isEphemeral } from "./parents.ts";
 import { RunContext, type RunWorkspace } from "./run-context.ts";
 
 function* renderOwnSql(node: SqlNode, context: RunContext): Steps<CompiledSql> {
+  if (node.refusal && node.path.endsWith(".py")) throw node.refusal;
   if (node.resourceType === "test" && node.generic) {
     const { failingRows, probe } = yield* renderGenericTest(node.generic, context, node.location);
     return { sql: failingRows, probe, locate: () => node.location };

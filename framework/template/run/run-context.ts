@@ -1,3 +1,4 @@
+import { loadDeferredRelations } from "../../graph/state.ts";
 import { graphDict, nodeToDict } from "../../manifest/artifact/node-dict.ts";
 import type { RefCall, RelationNode, SourceCall, SourceNode, SqlNode } from "../../manifest/nodes.ts";
 import type { Project } from "../../manifest/project.ts";
@@ -58,7 +59,10 @@ const RUN_NAMES: Members<RunContext> = {
   selected_resources: ({ workspace }) => [...workspace.selected],
   sql: ({ compiledSql }) => compiledSql ?? null,
   compiled_code: ({ compiledSql }) => compiledSql ?? null,
-  defer_relation: () => null,
+  defer_relation({ node, settings, invocation }) {
+    const relation = node && loadDeferredRelations(settings, invocation).get(node.uniqueId);
+    return relation ? new Relation(relation) : null;
+  },
 };
 
 /** A rendering with `execute` true. */
@@ -83,8 +87,9 @@ export class RunContext extends BaseContext {
     this.scope = scope;
     this.config = node?.config ?? {};
     this.envOverrides = scope.unitTest?.env_vars;
-    const ownsTransactions = node === undefined || compiled !== undefined;
-    this.session = { connect: scope.connect, ownsTransactions, drafts: this.drafts, compiled };
+    const ownsTransactions = node === undefined || (compiled !== undefined && node.resourceType !== "test");
+    const { connect, materializeAs } = scope;
+    this.session = { connect, materializeAs, ownsTransactions, drafts: this.drafts, compiled };
     if (node?.item !== undefined) this.define("item", node.item);
     for (const name in scope.extra) this.define(name, importData(scope.extra[name]));
     for (const name in scope.unitTest?.macros) {

@@ -1,55 +1,55 @@
-import { commit, execute, storeResult } from "../../adapter/statements.ts";
+import { execute, Response, storeResult } from "../../adapter/statements.ts";
 import { configValue } from "../../context/config-object.ts";
 import { callByName } from "../../context/context.ts";
+import { isAbsent } from "../../objects/arguments.ts";
 import { expectRelation } from "../../objects/relation.ts";
 import { fault } from "../../values/fault.ts";
 import { fromPlain } from "../../values/plain.ts";
 import { wait } from "../../values/steps.ts";
 import { toText } from "../../values/text.ts";
-import type { Steps, Value } from "../../values/value.ts";
-import { type BuiltInMacro, type BuiltInMacros, plain, withSession } from "./define.ts";
+import { type BuiltInMacro, type BuiltInMacros, dispatched, plain, print, withSession } from "./define.ts";
 
-/** Builds beside the old relation and swaps by renaming, through the macros that a project may override. */
-function replacing(type: "table" | "view"): BuiltInMacro {
-  return plain([], (_values, call) =>
-    withSession(call, "", function* (session, context) {
-      const macro = (name: string, ...args: Value[]): Steps<Value> => callByName(call, name, args);
-      const named = (name: string): Value => context.lookup(name) ?? null;
-      const target = expectRelation(named("this")).with({ type });
-      const next = yield* macro("make_intermediate_relation", target);
-      yield* macro("drop_relation_if_exists", yield* macro("load_cached_relation", next));
-      for (const isInside of [false, true]) yield* macro("run_hooks", named("pre_hooks"), isInside);
+const RELATION_TYPES = {
+  table: "table",
+  view: "view",
+  materialized_view: "materialized_view",
+  incremental: "table",
+  seed: "table",
+  snapshot: "table",
+};
 
-      const args = type === "table" ? [false, next, named("sql")] : [next, named("sql")];
-      const create = toText(yield* macro(`get_create_${type}_as_sql`, ...args));
-      storeResult(context, "main", ...(yield* wait(execute(session, create, { autoBegin: true, fetch: false }))));
-      if (type === "table") yield* macro("create_indexes", next);
-      yield* macro("drop_relation_if_exists", yield* macro("load_cached_relation", target));
-      yield* macro("rename_relation", next, target);
-
-      yield* macro("run_hooks", named("post_hooks"), true);
-      yield* macro("apply_grants", target, configValue(context.config, "grants") ?? null, false);
-      yield* macro("persist_docs", target, named("model"));
-      yield* wait(commit(session));
-      yield* macro("run_hooks", named("post_hooks"), false);
-      return fromPlain({ relations: [target] });
+function publishing([name, type]: [string, string]): [string, BuiltInMacro] {
+  const macro = plain([], (_values, call) =>
+    withSession(call, "", async ({ materializeAs }, context) => {
+      if (materializeAs === undefined) throw fault(`Only a materialization can call the built-in ${name} one`);
+      const message = await materializeAs(name, toText(context.lookup("sql") ?? ""));
+      storeResult(context, "main", new Response(message));
+      return fromPlain({ relations: [expectRelation(context.lookup("this") ?? null).with({ type })] });
     }),
   );
-}
-
-function notCallable(name: string): [string, BuiltInMacro] {
-  const macro = plain([], () => {
-    throw fault(
-      `Calling the built-in ${name} materialization from a macro is not supported`,
-      `Set materialized='${name}'.`,
-    );
-  });
   return [`materialization_${name}_default`, macro];
 }
 
-/** For a project's own materialization that wraps one of dbt's. Models that name them directly never come here. */
+/** For a project's own materialization that wraps one of dbt's. Nodes that name them directly never come here. */
 export const MATERIALIZATION_MACROS: BuiltInMacros = {
-  materialization_table_default: replacing("table"),
-  materialization_view_default: replacing("view"),
-  ...Object.fromEntries(["incremental", "materialized_view", "seed", "snapshot", "test"].map(notCallable)),
+  ...Object.fromEntries(Object.entries(RELATION_TYPES).map(publishing)),
+  materialization_test_default: plain([], (_values, call) =>
+    withSession(call, "", function* (session, context) {
+      if (session.materializeAs === undefined) throw fault("Only a materialization can call the built-in test one");
+      const [limit = null, ...thresholds] = ["limit", "fail_calc", "warn_if", "error_if"].map(
+        (key) => configValue(context.config, key) ?? null,
+      );
+      const rows = yield* callByName(call, "get_limit_subquery_sql", [context.lookup("sql") ?? null, limit]);
+      yield* wait(session.materializeAs("test", toText(rows)));
+      const count = toText(yield* callByName(call, "get_test_sql", [rows, ...thresholds, null]));
+      storeResult(context, "main", ...(yield* wait(execute(session, count, { autoBegin: false, fetch: true }))));
+      return fromPlain({ relations: [] });
+    }),
+  ),
+  get_test_sql: dispatched(
+    ["main_sql", "fail_calc", "warn_if", "error_if", "limit"],
+    ([rows, count, warns, fails, limit]) =>
+      print`select ${count} as failures, ${count} ${warns} as should_warn, ${count} ${fails} as should_error
+from (\n${rows}\n${isAbsent(limit) ? "" : print`limit ${limit}`}) as dbt_internal_test`,
+  ),
 };

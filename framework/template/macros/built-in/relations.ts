@@ -112,6 +112,10 @@ export const RELATION_MACROS: BuiltInMacros = {
   ),
   create_view_as: dispatched(["relation", "sql"], ([relation, sql], call) => create(call, "view", relation, sql)),
   get_create_view_as_sql: dispatched(["relation", "sql"], (values, call) => callByName(call, "create_view_as", values)),
+  get_create_sql: dispatched(["relation", "sql"], ([relation, sql], call) => {
+    const type = expectRelation(relation).fields.type ?? "table";
+    return callByName(call, `get_create_${type}_as_sql`, type === "table" ? [false, relation, sql] : [relation, sql]);
+  }),
   get_replace_view_sql: forPostgres(["relation", "sql"], (values, call) => create(call, "or replace view", ...values)),
   get_create_materialized_view_as_sql: forPostgres(["relation", "sql"], (values, call) =>
     create(call, "materialized view if not exists", ...values),
