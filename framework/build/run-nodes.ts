@@ -44,7 +44,9 @@ async function execute(
       run: () => perform(run, work),
       skip: () => nodesOf(work).forEach((node) => run.report(node, SKIPPED, 0)),
     }));
-    await schedule(steps, database.maxConnections, invocation.signal);
+    // dbt goes level by level, and projects come to rely on that where they read a relation without `ref`.
+    const order = project.format === "dbt_project.yml" ? "levels" : "longest path";
+    await schedule(steps, database.maxConnections, invocation.signal, order);
   } else {
     for (const node of selected) run.report(node, SKIPPED, 0);
   }

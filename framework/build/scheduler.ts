@@ -1,4 +1,6 @@
 export interface Step {
+  /** Among equals in the order of levels, the lowest goes first. */
+  readonly id?: string;
   /** The steps that must succeed first. */
   readonly after: Step[];
   /** Absent for a step that only passes order along, such as a node that was not selected. */
@@ -16,11 +18,16 @@ interface Progress {
   blocked: boolean;
   /** The most work that lies on any path from here. */
   pathLength: number;
+  /** The most work that lies on any path to here, among the steps that have ended. */
+  level: number;
 }
 
 function link(steps: readonly Step[]): Progress[] {
   const byStep = new Map<Step, Progress>(
-    steps.map((step) => [step, { step, next: [], waitingFor: step.after.length, blocked: false, pathLength: 0 }]),
+    steps.map((step) => [
+      step,
+      { step, next: [], waitingFor: step.after.length, blocked: false, pathLength: 0, level: 0 },
+    ]),
   );
   for (const progress of byStep.values())
     for (const before of progress.step.after) byStep.get(before)?.next.push(progress);
@@ -41,12 +48,20 @@ function link(steps: readonly Step[]): Progress[] {
   return [...byStep.values()];
 }
 
+/** Which of the steps that are ready goes first. */
+export type Order = "longest path" | "levels";
+
 /**
- * Runs steps concurrently, the longest remaining path first. A failure skips only what comes after it.
+ * Runs steps concurrently. A failure skips only what comes after it.
  * Once `signal` fires, what has not started is skipped.
  */
-export async function schedule(steps: readonly Step[], concurrency: number, signal: AbortSignal): Promise<void> {
-  // A queue for each path length keeps ties in the order given.
+export async function schedule(
+  steps: readonly Step[],
+  concurrency: number,
+  signal: AbortSignal,
+  order: Order = "longest path",
+): Promise<void> {
+  // A queue for each path length, which keeps ties in the order given, or for each level.
   const ready: Progress[][] = [];
   const running = new Set<Promise<void>>();
   let crash: { error: unknown } | undefined;
@@ -56,7 +71,7 @@ export async function schedule(steps: readonly Step[], concurrency: number, sign
     for (const progress of freed) {
       const { work } = progress.step;
       if (work && !progress.blocked) {
-        (ready[progress.pathLength] ??= []).push(progress);
+        enqueue(progress);
         continue;
       }
       work?.skip();
@@ -64,14 +79,23 @@ export async function schedule(steps: readonly Step[], concurrency: number, sign
     }
   }
 
+  function enqueue(progress: Progress): void {
+    const queue = (ready[order === "levels" ? progress.level : progress.pathLength] ??= []);
+    const { id = "" } = progress.step;
+    const last = queue.findLastIndex(({ step }) => order !== "levels" || (step.id ?? "") <= id);
+    queue.splice(last + 1, 0, progress);
+  }
+
   function freedBy(progress: Progress): Progress[] {
     return progress.next.filter((next) => {
       next.blocked ||= progress.blocked;
+      next.level = Math.max(next.level, progress.level + (progress.step.work ? 1 : 0));
       return --next.waitingFor === 0;
     });
   }
 
   function takeNext(): Progress | undefined {
+    if (order === "levels") return ready.find((queue) => queue?.length > 0)?.shift();
     while (ready.length > 0 && !ready.at(-1)?.length) ready.pop();
     return ready.at(-1)?.shift();
   }

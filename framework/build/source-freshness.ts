@@ -34,7 +34,10 @@ async function check({ database, renderer, invocation }: Run, node: SourceNode):
     try {
       age = await measureAge(node, renderer, connection);
       verdict = {
-        status: age.status === "warn" && treatmentOf(invocation.flags, "LogFreshnessResult") === "error" ? "error" : age.status,
+        status:
+          age.status === "warn" && treatmentOf(invocation.flags, "LogFreshnessResult") === "error"
+            ? "error"
+            : age.status,
         message: age.message,
       };
     } catch (error) {

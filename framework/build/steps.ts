@@ -71,7 +71,7 @@ export function planSteps(
     const id = node.uniqueId;
     const work =
       built.has(id) && isBuilt(node) ? workerOf({ kind: "relation", node, gates: gates.get(id) ?? [] }) : undefined;
-    steps.set(id, { after: [], work });
+    steps.set(id, { id, after: [], work });
     for (const parent of node.dependsOn) append(children, parent, id);
   }
   for (const node of ordered) steps.get(node.uniqueId)?.after.push(...stepsOf(node.dependsOn));
@@ -83,7 +83,7 @@ export function planSteps(
     return [...first].filter((id) => others.every((descendants) => descendants.has(id)));
   }
   function testStep(work: Work, after: readonly string[], before: readonly string[]): Step {
-    const step = { after: stepsOf(after), work: workerOf(work) };
+    const step = { id: nodesOf(work)[0]?.uniqueId, after: stepsOf(after), work: workerOf(work) };
     for (const later of stepsOf(before)) later.after.push(step);
     return step;
   }

@@ -91,7 +91,10 @@ export const COMMON_FLAGS: readonly Flag[] = [
   dbtFlag("--use-colors", "colour the output (default: on a terminal)"),
   dbtFlag("--print", "show what templates print() (default: on)"),
   dbtFlag("--write-json", "write the JSON artifacts (default: on)"),
-  dbtFlag("--warn-error-options <yaml>", "which warnings fail or are hidden, such as '{error: all, warn: [NothingToDo]}'"),
+  dbtFlag(
+    "--warn-error-options <yaml>",
+    "which warnings fail or are hidden, such as '{error: all, warn: [NothingToDo]}'",
+  ),
   ...IDLE_FLAGS,
 ];
 

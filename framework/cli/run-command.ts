@@ -13,7 +13,8 @@ import { createReporter } from "./report/create-reporter.ts";
 import { formatTable } from "./report/table.ts";
 import { Tally } from "./report/tally.ts";
 
-type CommonOptions = Omit<Flags, "warnErrorOptions"> & LogOptions & { readonly projectDir?: string; readonly warnErrorOptions?: string };
+type CommonOptions = Omit<Flags, "warnErrorOptions"> &
+  LogOptions & { readonly projectDir?: string; readonly warnErrorOptions?: string };
 
 function exitCodeOf(error: unknown): number {
   const isMistake = error instanceof TsdbtError && ["usage", "project", "template"].includes(error.code);
@@ -21,7 +22,11 @@ function exitCodeOf(error: unknown): number {
 }
 
 async function flagsOf(options: CommonOptions, cwd: string, projectDir: string | undefined): Promise<Flags> {
-  const flags = { ...options, profilesDir: options.profilesDir && resolve(cwd, options.profilesDir), warnErrorOptions: undefined };
+  const flags = {
+    ...options,
+    profilesDir: options.profilesDir && resolve(cwd, options.profilesDir),
+    warnErrorOptions: undefined,
+  };
   const file = projectDir && projectFileIn(projectDir);
   // Few projects set these, and the rest should not pay for reading their file twice.
   const setsFlags = file && /warn_error|fail_fast/.test(readFileSync(join(projectDir, file), "latin1"));

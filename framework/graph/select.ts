@@ -67,7 +67,8 @@ export async function selectNodes(
   const selected = new Set<string>();
   for (const id of ids) if (!left.has(id) && isWanted(project.nodes.get(id), options)) selected.add(id);
 
-  for (const word of search.emptyWords) problems.warnAs("NoNodesForSelectionCriteria", `The selector '${word}' matches no enabled node.`);
+  for (const word of search.emptyWords)
+    problems.warnAs("NoNodesForSelectionCriteria", `The selector '${word}' matches no enabled node.`);
   if (selected.size === 0 && search.emptyWords.length === 0)
     problems.warnAs("NothingToDo", "Nothing is selected, so there is nothing to do.");
   problems.throwIfAny();

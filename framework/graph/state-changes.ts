@@ -48,7 +48,9 @@ const TEST_KEYS = [
 ];
 
 const SEMANTIC_TYPES = new Set<unknown>(["semantic_model", "metric", "saved_query"]);
-const SEMANTIC_KEYS = "label type filter type_params model defaults entities measures dimensions query_params".split(" ");
+const SEMANTIC_KEYS = "label type filter type_params model defaults entities measures dimensions query_params".split(
+  " ",
+);
 
 const ASPECTS = {
   body(entry) {

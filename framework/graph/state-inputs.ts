@@ -1,5 +1,13 @@
 import type { Environment, Invocation } from "../invocation.ts";
-import { ENV_HASHES_KEY, envHashes, envVarsIn, ownTexts, VAR_HASHES_KEY, varHashes, type VarHashes } from "../manifest/artifact/input-hashes.ts";
+import {
+  ENV_HASHES_KEY,
+  envHashes,
+  envVarsIn,
+  ownTexts,
+  VAR_HASHES_KEY,
+  varHashes,
+  type VarHashes,
+} from "../manifest/artifact/input-hashes.ts";
 import type { ProjectNode } from "../manifest/nodes.ts";
 import { addTo, valueAt } from "../manifest/plain-data.ts";
 import type { Project } from "../manifest/project.ts";
@@ -19,7 +27,11 @@ const CALLED_NAME = /(\w+)\s*\(|dispatch\s*\(\s*(?:macro_name\s*=\s*)?\\?['"](\w
  * Finds the nodes that a changed macro, var or environment variable can reach. It goes by the templates' text rather than by what ran
  * while parsing, which misses whatever stands under `{% if execute %}` or `{% if is_incremental() %}`.
  */
-export function changedInputs(project: Project, previous: PreviousManifest, { secrets, env, emit }: Invocation): ChangedInputs {
+export function changedInputs(
+  project: Project,
+  previous: PreviousManifest,
+  { secrets, env, emit }: Invocation,
+): ChangedInputs {
   const macros = project.macros();
   const textsByName = new Map<string, string[]>();
   const changedNames = new Set<string>();
@@ -91,14 +103,20 @@ function readsAny(text: string, names: ReadonlySet<string>): boolean {
 }
 
 /** By package. Empty against a manifest that dbt wrote, which does not record vars. */
-function changedVarsOf(project: Project, { metadata }: PreviousManifest, readsChangedEnv: (text: string) => boolean): Map<string, Set<string>> {
+function changedVarsOf(
+  project: Project,
+  { metadata }: PreviousManifest,
+  readsChangedEnv: (text: string) => boolean,
+): Map<string, Set<string>> {
   const changes = new Map<string, Set<string>>();
   const recorded = valueAt(metadata, ["env", VAR_HASHES_KEY]);
   if (typeof recorded !== "string") return changes;
   const [before, now] = [JSON.parse(recorded) as VarHashes, varHashes(project)];
   for (const { name, vars } of project.packages.values()) {
     const changed = new Set(
-      Object.keys({ ...before[name], ...vars }).filter((key) => before[name]?.[key] !== now[name]?.[key] || readsChangedEnv(toText(fromPlain(vars[key])))),
+      Object.keys({ ...before[name], ...vars }).filter(
+        (key) => before[name]?.[key] !== now[name]?.[key] || readsChangedEnv(toText(fromPlain(vars[key]))),
+      ),
     );
     // A var's value may read other vars.
     for (let count = 0; count < changed.size;) {

@@ -51,7 +51,15 @@ export function readPreviousManifest(project: Project, dir: string | undefined, 
   let manifest = read.get(from);
   if (manifest === undefined) {
     const json = readArtifact(from, "manifest.json", "nodes") as Record<string, Record<string, Dict> | undefined>;
-    const entries = { ...json.nodes, ...json.sources, ...json.exposures, ...json.unit_tests, ...json.semantic_models, ...json.metrics, ...json.saved_queries };
+    const entries = {
+      ...json.nodes,
+      ...json.sources,
+      ...json.exposures,
+      ...json.unit_tests,
+      ...json.semantic_models,
+      ...json.metrics,
+      ...json.saved_queries,
+    };
     manifest = { metadata: json.metadata ?? {}, macros: json.macros ?? {}, entries };
     read.set(from, manifest);
   }

@@ -50,7 +50,11 @@ export async function chooseWork(project: Project, invocation: Invocation, optio
     select.length > 0 ? selectNodes(project, graph, run, { select }) : new Set();
   const ids = await selectNodes(project, graph, invocation, options);
   // The selection has had its warnings, and one without any model is no mistake here.
-  const quiet = { ...invocation, emit: () => {}, flags: { ...invocation.flags, warnError: false, warnErrorOptions: undefined } };
+  const quiet = {
+    ...invocation,
+    emit: () => {},
+    flags: { ...invocation.flags, warnError: false, warnErrorOptions: undefined },
+  };
   const excluded = await named(options.exclude, quiet);
   const [skipped, refreshed] = [await named(options.skipExtract), await named(options.refresh)];
 

@@ -125,7 +125,7 @@ test("a materialization can wrap dbt's, and a failure keeps the old table", asyn
 test("a replaced built-in that tsdbt would pass over is refused only where it matters", async () => {
   const project = await createProject({
     "macros/m.sql":
-      "{% macro default__get_test_sql() %}{% endmacro %}\n{% macro postgres__create_schema(r) %}{% endmacro %}",
+      "{% macro should_store_failures() %}{% endmacro %}\n{% macro postgres__create_schema(r) %}{% endmacro %}",
     "models/a.sql": "select 1 as n",
     "tests/t.sql": "select from {{ ref('a') }} where false",
   });
@@ -135,7 +135,7 @@ test("a replaced built-in that tsdbt would pass over is refused only where it ma
   });
   expect(await project.runInProcess("test")).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(/get_test_sql is not supported[^]*m.sql:1/),
+    stderr: expect.stringMatching(/should_store_failures is not supported[^]*m.sql:1/),
   });
 });
 

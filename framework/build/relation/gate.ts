@@ -36,7 +36,8 @@ async function render(
   const refuseToLeave = (): Promise<void> =>
     Promise.reject(new TsdbtError("template", "A test that gates a build cannot run this outside a transaction."));
   try {
-    return await compileTest(run,
+    return await compileTest(
+      run,
       node,
       scopeOf(run, new TemplateConnection(guarded, { leaveTransaction: refuseToLeave }).connection, draft),
     );

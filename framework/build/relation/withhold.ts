@@ -86,7 +86,8 @@ export async function withhold(
   for (const result of results) {
     const { node: test, compiled, verdict } = result;
     const keeps = verdict.status === "fail" || (verdict.status !== "error" && storesFailures(test, run.invocation));
-    if (compiled && keeps && !compiled.keepsOwnFailures) held.set(result, await holdRows(run, job, { node: test, compiled }));
+    if (compiled && keeps && !compiled.keepsOwnFailures)
+      held.set(result, await holdRows(run, job, { node: test, compiled }));
   }
   const standin = await standinQuery(job, script);
   await connection.execute("rollback");

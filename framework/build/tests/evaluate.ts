@@ -36,7 +36,8 @@ function judge({ node }: CompiledTest, [failures, warns, fails]: Count, invocati
     `Got ${failures} result${failures === 1 ? "" : "s"}, configured to ${verb} if ${condition}`;
   if (severity === "error" && fails) return { status: "fail", message: message("fail", error_if), failures };
   if (!warns) return PASSED;
-  if (treatmentOf(invocation.flags, "LogTestResult") === "error") return { status: "fail", message: message("fail", warn_if), failures };
+  if (treatmentOf(invocation.flags, "LogTestResult") === "error")
+    return { status: "fail", message: message("fail", warn_if), failures };
   return { status: "warn", message: message("warn", warn_if), failures };
 }
 
@@ -84,13 +85,19 @@ export async function evaluateTests(
   if (tests.length === 0) return [];
   // Sent alone: a syntax error is found before any statement of its round trip runs.
   await connection.execute("savepoint tsdbt_tests");
-  const settled = await evaluateTogether(connection, tests.filter(({ compiled }) => !compiled.count), invocation);
+  const settled = await evaluateTogether(
+    connection,
+    tests.filter(({ compiled }) => !compiled.count),
+    invocation,
+  );
   const verdicts: Verdict[] = [];
   for (const test of tests) {
     let verdict = test.compiled.count ? judge(test, test.compiled.count, invocation) : settled.get(test);
     if (verdict === undefined) {
       const results = await attempt(connection, [planCount(test)]);
-      verdict = Array.isArray(results) ? judge(test, countOf(results[0]), invocation) : verdictOfError(test.node, results);
+      verdict = Array.isArray(results)
+        ? judge(test, countOf(results[0]), invocation)
+        : verdictOfError(test.node, results);
     }
     const found = verdict.status === "fail" || verdict.status === "warn";
     verdicts.push(found ? { ...verdict, sample: await sampleOf(connection, test) } : verdict);

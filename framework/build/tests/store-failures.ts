@@ -40,7 +40,8 @@ export async function storeIfAsked(
   test: CompiledTest,
   verdict: Verdict,
 ): Promise<Verdict> {
-  if (verdict.status === "error" || test.compiled.keepsOwnFailures || !storesFailures(test.node, run.invocation)) return verdict;
+  if (verdict.status === "error" || test.compiled.keepsOwnFailures || !storesFailures(test.node, run.invocation))
+    return verdict;
   const target = storedRelation(test.node.relation);
   const kind = test.node.config.store_failures_as === "view" ? "view" : "table";
   try {

@@ -16,7 +16,12 @@ export function testClaim(node: TestNode, sql: string): Claim {
 /** A test that stores its failures has an output to keep up to date, so it always runs. So does one that macros count. */
 export function mayProveTest(run: Run, node: TestNode): boolean {
   const { state, invocation } = run;
-  return state !== undefined && invocation.command !== "test" && !storesFailures(node, invocation) && !isCountedByMacros(run, node);
+  return (
+    state !== undefined &&
+    invocation.command !== "test" &&
+    !storesFailures(node, invocation) &&
+    !isCountedByMacros(run, node)
+  );
 }
 
 /** Its thresholds and `fail_calc` are SQL too. */

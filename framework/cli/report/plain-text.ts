@@ -10,7 +10,12 @@ export function plainText(text: string, secrets: Secrets): string {
   return secrets.redact(text).replace(UNSAFE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** The same, kept to one line. */
+/** A template's message without the colours that packages put in it. */
+export function withoutColours(message: string): string {
+  return message.replace(/\x1b\[[\d;]*m/g, "");
+}
+
+/** Plain text, kept to one line. */
 export function plainLine(text: string, secrets: Secrets): string {
   return plainText(text, secrets).replace(/\r?\n|\t/g, (space) => (space === "\t" ? "\\t" : "\\n"));
 }

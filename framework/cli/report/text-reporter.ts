@@ -3,7 +3,7 @@ import type { Host } from "../host.ts";
 import { formatError } from "./format-error.ts";
 import { formatEvidence, formatOutcome } from "./format-outcome.ts";
 import { formatProgress, ProgressPace } from "./format-progress.ts";
-import { plainLine, plainText, type Paint } from "./plain-text.ts";
+import { plainLine, plainText, type Paint, withoutColours } from "./plain-text.ts";
 import { LEVEL_OF_STATUS, type Level, type Reporter, type Run } from "./reporter.ts";
 import type { Screen } from "./screen.ts";
 
@@ -25,8 +25,9 @@ export function createTextReporter(
 
   function report(event: EngineEvent): void {
     screen.track?.(event);
-    if (event.kind === "print") print(event.message);
-    else if (event.kind === "log" && shows(event.level)) screen.write(plainText(event.message, secrets));
+    if (event.kind === "print") print(withoutColours(event.message));
+    else if (event.kind === "log" && shows(event.level))
+      screen.write(plainText(withoutColours(event.message), secrets));
     else if (event.kind === "warning" && shows("warn")) write(formatError(event.problem, "Warning", run, paint));
     else if (event.kind === "database" && shows("info")) screen.write(plainLine(`Using ${event.description}`, secrets));
     else if (event.kind === "progress" && !screen.track && shows("info") && pace.isDue(event)) {

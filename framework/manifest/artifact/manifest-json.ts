@@ -66,7 +66,11 @@ function* manifestPieces(
     const members = nodes.filter((node) => sectionOf(node) === name).map((node) => [node.uniqueId, node] as const);
     yield* section(name, members, nodeToJson);
   }
-  yield* section("macros", [...Object.entries(project.macros()), ...builtInMacroEntries([...nodes, ...project.disabled])], toJson);
+  yield* section(
+    "macros",
+    [...Object.entries(project.macros()), ...builtInMacroEntries([...nodes, ...project.disabled])],
+    toJson,
+  );
   yield* section("docs", Object.entries(project.docs), toJson);
   yield* section("groups", Object.entries(project.groups), toJson);
 
@@ -82,7 +86,11 @@ function metadataOf(project: Project, invocation: Invocation): Dict {
   const shared = artifactMetadata("manifest", invocation);
   return {
     ...shared,
-    env: { ...shared.env, [VAR_HASHES_KEY]: JSON.stringify(varHashes(project)), [ENV_HASHES_KEY]: JSON.stringify(envHashes(project, invocation.env)) },
+    env: {
+      ...shared.env,
+      [VAR_HASHES_KEY]: JSON.stringify(varHashes(project)),
+      [ENV_HASHES_KEY]: JSON.stringify(envHashes(project, invocation.env)),
+    },
     project_name: project.name,
     project_id: hash("md5", project.name),
     user_id: null,

@@ -89,21 +89,23 @@ function constraintToDict(constraint: Nodes.Constraint): Dict {
 }
 
 function columnsToDict(columns: readonly Nodes.ColumnDoc[]): Dict {
-  const entries = columns.map(({ name, description, meta, tags, dataType, quote, constraints, granularity }): [string, Dict] => [
-    name,
-    {
+  const entries = columns.map(
+    ({ name, description, meta, tags, dataType, quote, constraints, granularity }): [string, Dict] => [
       name,
-      description,
-      meta,
-      data_type: dataType ?? null,
-      constraints: constraints.map(constraintToDict),
-      quote: quote ?? null,
-      config: { meta, tags },
-      tags,
-      granularity: granularity ?? null,
-      doc_blocks: [],
-    },
-  ]);
+      {
+        name,
+        description,
+        meta,
+        data_type: dataType ?? null,
+        constraints: constraints.map(constraintToDict),
+        quote: quote ?? null,
+        config: { meta, tags },
+        tags,
+        granularity: granularity ?? null,
+        doc_blocks: [],
+      },
+    ],
+  );
   return Object.fromEntries(entries);
 }
 

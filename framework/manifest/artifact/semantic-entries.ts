@@ -16,8 +16,14 @@ function shaped(fields: Dict): (value: unknown) => Dict {
   };
 }
 
-const optional = (convert: Convert): Convert => (value) => (value === undefined || value === null ? null : convert(value));
-const each = (convert: Convert): Convert => (value) => listOf(value).map(convert);
+const optional =
+  (convert: Convert): Convert =>
+  (value) =>
+    value === undefined || value === null ? null : convert(value);
+const each =
+  (convert: Convert): Convert =>
+  (value) =>
+    listOf(value).map(convert);
 const text = optional(String);
 const word = optional((value) => String(value).toLowerCase());
 const filter = optional((value) => ({ where_filters: listOf(value).map((sql) => ({ where_sql_template: sql })) }));
@@ -28,7 +34,9 @@ const window = optional((value) => {
   return { count: Number(count), granularity: unit.toLowerCase().replace(/s$/, "") };
 });
 
-const measureInput = optional(shaped({ name: null, filter, alias: null, join_to_timespine: false, fill_nulls_with: null }));
+const measureInput = optional(
+  shaped({ name: null, filter, alias: null, join_to_timespine: false, fill_nulls_with: null }),
+);
 const metricInput = optional(shaped({ name: null, filter, alias: null, offset_window: window, offset_to_grain: word }));
 
 const metricParameters = shaped({

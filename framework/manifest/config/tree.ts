@@ -68,7 +68,12 @@ export class ConfigTrees {
           const hint = Object.hasOwn(CONFIG_KEYS, name)
             ? `Write '+${name}' to set it.`
             : didYouMean(name, level.namesBelow);
-          problems.warnAs("UnusedResourceConfigPath", `The config under ${path}.${name} applies to nothing.`, child.locate([], "key"), hint);
+          problems.warnAs(
+            "UnusedResourceConfigPath",
+            `The config under ${path}.${name} applies to nothing.`,
+            child.locate([], "key"),
+            hint,
+          );
         }
       }
     };

@@ -29,7 +29,8 @@ export function checkConfig(parsing: Parsing, node: SqlNode, resolved: Resolved,
   }
   if (node.resourceType === "model" && node.config.incremental_strategy === "microbatch") {
     const size = node.config.batch_size;
-    if (size && !BATCH_SIZES.includes(size)) report("batch_size", `'batch_size' must be one of ${BATCH_SIZES.join(", ")}.`);
+    if (size && !BATCH_SIZES.includes(size))
+      report("batch_size", `'batch_size' must be one of ${BATCH_SIZES.join(", ")}.`);
   }
   if (node.resourceType === "model" && !MATERIALIZATIONS.includes(materialized)) {
     const prefix = `materialization_${materialized}_`;

@@ -19,7 +19,11 @@ export function checkProject({ nodes, groups }: Project, { problems, invocation 
     }
     const deprecation = node.properties?.deprecation_date;
     if (typeof deprecation === "string" && new Date(deprecation) < invocation.startedAt) {
-      problems.warnAs("DeprecatedModel", `The model '${node.name}' has been deprecated since ${deprecation}.`, node.location);
+      problems.warnAs(
+        "DeprecatedModel",
+        `The model '${node.name}' has been deprecated since ${deprecation}.`,
+        node.location,
+      );
     }
 
     const namesake = isRelationNode(node) ? byName.get(`${node.packageName}.${node.name}`) : undefined;

@@ -72,7 +72,12 @@ export class Linker {
         // A missing subject has been reported where it is described.
         const isKnown = isDisabled(this.catalog, call) || (test.generic !== undefined && subject === undefined);
         const severity = test.packageName === root.name ? root.file.strictness : "warning";
-        if (!isKnown) problems.report(severity, describeMissing(this.catalog, { location: test.location, ...call }), "NodeNotFoundOrDisabled");
+        if (!isKnown)
+          problems.report(
+            severity,
+            describeMissing(this.catalog, { location: test.location, ...call }),
+            "NodeNotFoundOrDisabled",
+          );
         return this.disable(test);
       }
       if (parent.resourceType === "model") {

@@ -56,7 +56,12 @@ export function openWorkspace(invocation: Invocation): Workspace {
     format: file.format,
     targetDir: targetDirOf(spec, invocation),
     target,
-    packages: new Map(packages.map(({ name, dir, vars, spec: { version } }) => [name, { name, dir, vars, version: version?.toString() ?? null }])),
+    packages: new Map(
+      packages.map(({ name, dir, vars, spec: { version } }) => [
+        name,
+        { name, dir, vars, version: version?.toString() ?? null },
+      ]),
+    ),
     dispatch: new Map(spec.dispatch?.map((entry) => [entry.macro_namespace, entry.search_order])),
     quoting: {
       database: spec.quoting?.database ?? true,
