@@ -86,7 +86,7 @@ export async function planBuild(given: Invocation, selection: SelectOptions = {}
         connection,
         selected.map((node) => node.uniqueId),
       );
-      const steps = planSteps(project.nodes, selected, (work) => ({
+      const steps = planSteps(project, selected, (work) => ({
         async run() {
           for (const node of nodesOf(work)) {
             const reason = await whyRun(run, connection, node);

@@ -40,7 +40,7 @@ async function execute(
           selected.map((node) => node.uniqueId),
         ),
       );
-    const steps = planSteps(project.nodes, selected, (work) => ({
+    const steps = planSteps(project, selected, (work) => ({
       run: () => perform(run, work),
       skip: () => nodesOf(work).forEach((node) => run.report(node, SKIPPED, 0)),
     }));

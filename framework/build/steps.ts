@@ -1,4 +1,6 @@
 import type { ProjectNode, RelationNode, TestNode, UnitTestNode } from "../manifest/nodes.ts";
+import type { Project } from "../manifest/project.ts";
+import { macrosOf } from "../template/macros/registry.ts";
 import type { Step } from "./scheduler.ts";
 
 /** What is done on one connection. */
@@ -36,6 +38,11 @@ export function gatedBy(test: TestNode, nodes: Nodes): string | undefined {
   });
 }
 
+/** Whether a test's macros keep tables of their own, which a withheld build must not take back. Such a test cannot gate. */
+export function commitsItself(test: TestNode, project: Project): boolean {
+  return test.macros.some((id) => macrosOf(project).mayCommit(id));
+}
+
 function append<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
   const list = lists.get(key);
   if (list) list.push(value);
@@ -47,16 +54,17 @@ function append<Value>(lists: Map<string, Value[]>, key: string, value: Value): 
  * parents waits for that test, and a model waits for its unit tests.
  */
 export function planSteps(
-  nodes: Nodes,
+  project: Project,
   selected: readonly ProjectNode[],
   workerOf: (work: Work) => Step["work"],
 ): Step[] {
+  const { nodes } = project;
   const built = new Set(selected.filter(isBuilt).map((node) => node.uniqueId));
   const gates = new Map<string, TestNode[]>();
   const groups = new Map<string, TestNode[]>();
   for (const test of selected) {
     if (test.resourceType !== "test") continue;
-    const gated = built.size > 0 ? gatedBy(test, nodes) : undefined;
+    const gated = built.size > 0 && !commitsItself(test, project) ? gatedBy(test, nodes) : undefined;
     if (gated !== undefined && built.has(gated)) append(gates, gated, test);
     // Generic tests on the same relations go together, so that they can share a scan.
     else append(groups, test.generic ? test.dependsOn.join(" ") : test.uniqueId, test);

@@ -112,7 +112,8 @@ function selectionsOf(
 function isWanted(node: ProjectNode | undefined, options: SelectOptions): boolean {
   if (node === undefined || options.excludeResourceTypes?.includes(node.resourceType) === true) return false;
   if (options.resourceTypes?.includes(node.resourceType) === false) return false;
-  return options.includeEmpty === true || node.resourceType === "seed" || !("rawCode" in node) || node.rawCode !== "";
+  if (options.includeEmpty === true || node.resourceType === "seed" || !("rawCode" in node)) return true;
+  return node.rawCode !== "" || node.refusal !== undefined;
 }
 
 function evaluate(selection: Selection, search: Search): Selected {

@@ -31,12 +31,12 @@ test("macros read the project's settings, keep notes in the context and convert 
 {% set table = run_query("select 1.50 as n, timestamp '2024-01-02 03:04' as t") %}
 {% do print([context.seen, conf.dependencies.kit.version, conf.vars.to_dict(), conf.cli_vars]) %}
 {% for column in table.columns %}{% do print(column.data_type.jsonify(column[0]) | tojson) %}{% endfor %}
-{% do print("\x1b[33myellow\x1b[0m") %}{% endmacro %}`,
+{% do print(table[0].n.as_tuple()) %}{% do print("\x1b[33myellow\x1b[0m") %}{% endmacro %}`,
     },
     "vars: {a: 1}",
   );
   expect(await succeed(project, "run-operation", "go", "--vars", "b: 2", "-q")).toBe(
-    `[2, '2.5.1', {'a': 1, 'b': 2}, {'b': 2}]\n1.5\n"2024-01-02T03:04:00"\nyellow\n`,
+    `[2, '2.5.1', {'a': 1, 'b': 2}, {'b': 2}]\n1.5\n"2024-01-02T03:04:00"\nDecimalTuple(sign=0, digits=(1, 5, 0), exponent=-2)\nyellow\n`,
   );
 });
 
@@ -56,7 +56,7 @@ metrics:
     "on-run-end: '{{ report() }}'",
   );
   expect((await succeed(project, "build", "-q")).trim().split("\n")).toEqual([
-    "[['macro.dbt.type_int'], None, 'model']",
+    "[['macro.dbt.type_int', 'macro.dbt.default__type_int'], None, 'model']",
     "[['macro.dbt.test_unique'], None, 'test']",
     "['week', 'total', {'count': 7, 'granularity': 'day'}]",
     "['total', 'total', None]",
@@ -109,10 +109,25 @@ test("a test materialization that keeps its own failures is left alone with them
   expect(await project.query("table public_dbt_test__audit.t")).toEqual([{ n: 1 }, { n: 1 }]);
 });
 
+test("a test whose macros commit runs only on what is published", async () => {
+  const project = await dbtProject({
+    "macros/m.sql": `{% macro keep(sql) %}{% do run_query(sql) %}{% do adapter.commit() %}{% endmacro %}
+{% test watched(model) %}{% if execute %}{% do keep("insert into seen select n from " ~ model) %}{% endif %}select where false{% endtest %}`,
+    "models/a.sql": "{{ config(materialized='table') }} select {{ var('n') }} as n",
+    "models/a.yml": "models: [{name: a, data_tests: [watched]}]",
+    "tests/small.sql": "select * from {{ ref('a') }} where n > 5",
+  });
+  await project.query("create table seen (n int)");
+  await succeed(project, "build", "--vars", "n: 1");
+  await project.runInProcess("build", "--vars", "n: 9");
+  expect(statuses(project)).toMatchObject({ small: "fail", watched_a_: "skipped" });
+  expect(await project.query("table seen")).toEqual([{ n: 1 }]);
+});
+
 test("wrapped incrementals and seeds are built, tested and withheld as usual", async () => {
   const wrap = (
     name: string,
-  ) => `{% materialization ${name}, default %}{% set built = materialization_${name}_default() %}
+  ) => `{% materialization ${name}, default %}{% set built = dbt.materialization_${name}_default() %}
 {% do print("after " ~ built.relations[0].name) %}{{ return(built) }}{% endmaterialization %}`;
   const project = await dbtProject({
     "macros/m.sql": wrap("incremental") + wrap("seed"),

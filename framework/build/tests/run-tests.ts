@@ -7,6 +7,7 @@ import { proofOf, rowsOf } from "../proofs/proof.ts";
 import type { Trace } from "../proofs/trace.ts";
 import { type Verdict, verdictOfError } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
+import { commitsItself } from "../steps.ts";
 import { TemplateConnection } from "../template-connection.ts";
 import { compileTest } from "./compile-test.ts";
 import { evaluateTests } from "./evaluate.ts";
@@ -24,8 +25,9 @@ interface PendingTest extends CompiledTest {
 async function prepare(run: Run, connection: Connection, node: TestNode): Promise<PendingTest | Verdict> {
   const template = new TemplateConnection(connection);
   try {
-    const compiled = await compileTest(run, node, scopeOf(run, template.connection));
-    if (!(await template.endIfOnlyRead())) {
+    const commits = commitsItself(node, run.project);
+    const compiled = await compileTest(run, node, scopeOf(run, commits ? connection : template.connection));
+    if (commits || !(await template.endIfOnlyRead())) {
       if (connection.transactionStatus !== "idle") await connection.execute("commit");
       run.prover.cache.forgetAll();
       return { node, compiled, trace: undefined };

@@ -33,6 +33,7 @@ export class MacroRegistry {
   private readonly packages = new Map<string, Map<string, MacroDefinition>>();
   /** Asked for every node and test. */
   private readonly replacements = new Map<string, MacroDefinition | undefined>();
+  private readonly committing = new Map<string, boolean>();
   private readonly loadErrors: TsdbtError[] = [];
 
   constructor(settings: ProjectSettings) {
@@ -138,6 +139,21 @@ export class MacroRegistry {
     return (this.searchOrder(namespace) ?? [])
       .flatMap((packageName) => DISPATCH_PREFIXES.map((prefix) => this.inPackage(packageName, prefix + name)))
       .find((definition) => definition !== undefined);
+  }
+
+  /** Whether a macro, or any that it can reach, calls `adapter.commit`. */
+  mayCommit(uniqueId: string): boolean {
+    const known = this.committing.get(uniqueId);
+    if (known !== undefined) return known;
+    const reached = new Set([uniqueId]);
+    let commits = false;
+    for (const id of reached) {
+      const definition = this.find(id.slice("macro.".length), this.root);
+      commits ||= definition?.macro.calledNames().includes("adapter.commit") === true;
+      for (const next of definition && !commits ? this.dependenciesOf(definition) : []) reached.add(next);
+    }
+    this.committing.set(uniqueId, commits);
+    return commits;
   }
 
   /** The unique ids of the macros that this one calls by name, or may reach through `adapter.dispatch`. */

@@ -1,3 +1,4 @@
+import { NamedTuple } from "../../values/collections.ts";
 import { absolute, Decimal } from "../../values/decimal.ts";
 import { fault } from "../../values/fault.ts";
 import { bindMethod, method, type Methods, ownEntry } from "../../values/native.ts";
@@ -25,6 +26,15 @@ const FLOAT_METHODS: Methods<Float> = {
 };
 
 export const DECIMAL_METHODS: Methods<Decimal> = {
+  adjusted: method([], ({ digits, exponent }) => digits.length + exponent - 1),
+  as_tuple: method([], ({ coefficient, digits, exponent }) => {
+    const fields = { sign: Number(coefficient < 0n), digits: new Tuple(Array.from(digits, Number)), exponent };
+    return new NamedTuple(fields, "DecimalTuple");
+  }),
+  is_finite: method([], () => true),
+  is_infinite: method([], () => false),
+  is_nan: method([], () => false),
+  is_signed: method([], ({ coefficient }) => coefficient < 0n),
   is_zero: method([], (decimal) => !decimal.isTruthy()),
   normalize: method([], ({ coefficient, exponent, digits }) => {
     const zeros = digits.length - digits.replace(/0+$/, "").length;
