@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Bench, Benchmark } from "../bench.ts";
 import { CSV_COLUMNS, writeParcelsCsv, writeParcelsGeoJson } from "./inputs.ts";
-import { formatCount, MAX_MB, prepare, timeExtract, timePeerLoad } from "./load.ts";
+import { formatCount, MAX_MB, prepare, PSQL_OPTIONS, timeExtract, timePeerLoad } from "./load.ts";
 
 const PARCEL =
   "id::bigint, pin::text, address::text, land_use::text, value::bigint, acres::float8, st_asbinary(st_multi(geom))";
@@ -54,7 +54,10 @@ export const extractCsv: Benchmark = {
     const database = await bench.database("csv");
     const { seconds, peakMb } = await timeExtract(bench, database, { type: "file", path });
     const create = `create table things (${CSV_COLUMNS.map((name) => `${name} text`).join()})`;
-    const psql = { program: "psql", args: ["-X", "-c", create, "-c", `\\copy things from '${path}' csv header`] };
+    const psql = {
+      program: "psql",
+      args: [...PSQL_OPTIONS, "-c", create, "-c", `\\copy things from '${path}' csv header`],
+    };
     const theirs = await timePeerLoad(bench, database, psql, { ours: CSV_COLUMNS.join(), theirs: "*" });
     const job = `Extract ${formatCount(count)} rows of CSV`;
     bench.report({ job, seconds, peakMb, peers: [{ name: "psql's \\copy", seconds: theirs, goal: 0.5 }] });

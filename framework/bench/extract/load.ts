@@ -2,6 +2,8 @@ import type { Bench, BenchDatabase } from "../bench.ts";
 import type { Command, Timing } from "../stopwatch.ts";
 
 export const MAX_MB = 400;
+/** In one transaction, as ours is, a new table is written once and not to the log as well. */
+export const PSQL_OPTIONS = ["-X", "--single-transaction"];
 
 /** Times first loads of `raw.things` from one `extract:` block. */
 export async function timeExtract(

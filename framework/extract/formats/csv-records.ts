@@ -18,34 +18,23 @@ export interface CsvRecords {
 
 /** Splits text into its complete records, up to the first fault. Unless `isLast`, more text is to follow. */
 export function splitRecords(text: string, syntax: CsvSyntax, firstLine: number, isLast: boolean): CsvRecords {
-  let rows: string[][] = [];
+  const { delimiter, newline } = syntax;
+  const input = isLast && !text.endsWith(newline) ? text + newline : text;
+  const parser = new Papa.Parser({ delimiter, newline, fastMode: false });
+  const { data, errors, meta } = parser.parse(input, 0, true) as Papa.ParseResult<string[]>;
+  const rows = data.slice(0, errors[0]?.row);
+  const cellsHoldBreaks = countOf(newline, input, 0, meta.cursor) > data.length;
   const lines: number[] = [];
   const rest = { offset: 0, line: firstLine };
-  let fault: CsvRecords["fault"];
-  const input = isLast && !text.endsWith(syntax.newline) ? text + syntax.newline : text;
-  const parser = new Papa.Parser({
-    delimiter: syntax.delimiter,
-    newline: syntax.newline,
-    fastMode: false,
-    step: ({ data, errors, meta: { cursor } }: Papa.ParseStepResult<string[][]>) => {
-      if (errors.length > 0) {
-        fault = "stray quote";
-        return parser.abort();
-      }
-      const row = data[0]!;
-      if (input.charCodeAt(cursor - 2) === 13) dropCarriageReturn(row, input, cursor);
-      rows.push(row);
-      lines.push(rest.line);
-      rest.line += countOf(syntax.newline, input, rest.offset, cursor);
-      rest.offset = cursor;
-    },
-  });
-  const { errors } = parser.parse(input, 0, true) as Papa.ParseResult<string[]>;
-  if (isLast && rest.offset < input.length) fault ??= errors.length > 0 ? "stray quote" : "unclosed quote";
-  const records = { rows, lines, rest, fault };
-  // The engine puts the parser straight into its old space. Rows that it could still reach would all follow it there.
-  rows = [];
-  return records;
+  for (const row of rows) {
+    lines.push(rest.line);
+    let breaks = 1;
+    if (cellsHoldBreaks) for (const cell of row) breaks += countOf(newline, cell, 0, cell.length);
+    for (rest.line += breaks; breaks > 0; breaks--) rest.offset = input.indexOf(newline, rest.offset) + 1;
+    if (input.charCodeAt(rest.offset - 2) === 13) dropCarriageReturn(row, input, rest.offset);
+  }
+  const isStuck = rows.length < data.length || (isLast && rest.offset < input.length);
+  return { rows, lines, rest, fault: isStuck ? (errors.length > 0 ? "stray quote" : "unclosed quote") : undefined };
 }
 
 // The parser leaves the CR of a CRLF on an unquoted last cell. One within quotes is data.
