@@ -9,10 +9,10 @@ export type Element = (typeof ELEMENTS)[number];
 export type Tags = readonly number[];
 
 /** Coordinates are in units of 1e-7 degrees, OpenStreetMap's own precision. */
-export interface Nodes<List = number[] | Float64Array> {
-  readonly ids: List;
-  readonly xs: List;
-  readonly ys: List;
+export interface Nodes {
+  readonly ids: number[];
+  readonly xs: number[];
+  readonly ys: number[];
   /** Each node's tags and then a 0, or nothing if no node has any. */
   readonly tags: number[];
 }
@@ -31,7 +31,6 @@ export interface Relation extends Way {
 
 const GROUP_FIELDS: Readonly<Record<number, Element>> = { 1: "node", 2: "node", 3: "way", 4: "relation" };
 const DENSE_NODES = 2;
-const NONE: Float64Array = new Float64Array(0);
 const NANODEGREES_PER_UNIT = 100;
 const MAX_UNITS = 2 ** 31 - 1;
 
@@ -98,7 +97,7 @@ export class Block {
 
   /** One entry for each group of nodes. */
   *nodes(): Generator<Nodes> {
-    const plain: Nodes<number[]> = { ids: [], xs: [], ys: [], tags: [] };
+    const plain: Nodes = { ids: [], xs: [], ys: [], tags: [] };
     yield* this.each("node", (message, end, field) => {
       if (field === DENSE_NODES) return this.scaled(readDenseNodes(message, end));
       return readNode(message, end, plain);
@@ -131,7 +130,7 @@ export class Block {
     return nodes;
   }
 
-  private scale(values: Nodes["xs"], offset: number): void {
+  private scale(values: number[], offset: number): void {
     const isInUnits = offset === 0 && this.granularity === NANODEGREES_PER_UNIT;
     for (let index = 0; index < values.length; index++) {
       if (!isInUnits) values[index] = Math.round((offset + this.granularity * values[index]!) / NANODEGREES_PER_UNIT);
@@ -141,18 +140,17 @@ export class Block {
 }
 
 function readDenseNodes(message: Message, end: number): Nodes {
-  let [ids, xs, ys] = [NONE, NONE, NONE];
-  const tags: number[] = [];
+  const { ids, xs, ys, tags }: Nodes = { ids: [], xs: [], ys: [], tags: [] };
   for (let field; (field = message.field(end));) {
-    if (field === 1) ids = message.manyDeltas(ids);
-    else if (field === 8) ys = message.manyDeltas(ys);
-    else if (field === 9) xs = message.manyDeltas(xs);
+    if (field === 1) message.deltas(ids);
+    else if (field === 8) message.deltas(ys);
+    else if (field === 9) message.deltas(xs);
     else if (field === 10) message.numbers(tags);
   }
   return { ids, xs, ys, tags };
 }
 
-function readNode(message: Message, end: number, nodes: Nodes<number[]>): void {
+function readNode(message: Message, end: number, nodes: Nodes): void {
   const keys: number[] = [];
   const values: number[] = [];
   for (let field; (field = message.field(end));) {

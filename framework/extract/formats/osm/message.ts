@@ -54,14 +54,4 @@ export class Message extends PbfReader {
     let value = into.at(-1) ?? 0;
     for (const end = this.enter(); this.pos < end;) into.push((value += this.readSVarint()));
   }
-
-  /** The same for a long list, which goes on from `earlier`. */
-  manyDeltas(earlier: Float64Array): Float64Array {
-    const end = this.enter();
-    const values = new Float64Array(earlier.length + end - this.pos);
-    values.set(earlier);
-    let count = earlier.length;
-    for (let value = earlier.at(-1) ?? 0; this.pos < end;) values[count++] = value += this.readSVarint();
-    return values.subarray(0, count);
-  }
 }

@@ -1,6 +1,6 @@
 import { PbfReader, PbfWriter } from "pbf";
 
-const RUN_NODES = 16;
+const RUN_NODES = 32;
 const PAGE_RUNS = 4096;
 
 /** Runs of nodes. A run starts from its first id and from (0, 0), and holds each node as differences from the last. */
@@ -11,7 +11,7 @@ interface Page {
   readonly reader: PbfReader;
 }
 
-/** Node locations by id, in about 6 bytes a node. Add them all, then look them up in what `seal` returns. */
+/** Node locations by id, in about 5 bytes a node. Add them all, then look them up in what `seal` returns. */
 export class NodeStore {
   /** The location that `find` last found, in units of 1e-7 degrees. */
   x = 0;
@@ -38,8 +38,10 @@ export class NodeStore {
       this.starts[count / RUN_NODES] = writer.pos;
       this.x = this.y = 0;
     }
-    writer.writeSVarint(id - this.id);
-    writer.writeSVarint(x - this.x);
+    // Most ids follow the one before, which the lowest bit says in place of a whole byte.
+    const isNext = id === this.id + 1;
+    writer.writeSVarint((x - this.x) * 2 + (isNext ? 0 : 1));
+    if (!isNext) writer.writeSVarint(id - this.id);
     writer.writeSVarint(y - this.y);
     this.id = id;
     this.x = x;
@@ -78,8 +80,9 @@ export class NodeStore {
 
   private readNode(): void {
     const { reader } = this;
-    this.id += reader.readSVarint();
-    this.x += reader.readSVarint();
+    const marked = reader.readSVarint();
+    this.x += (marked - (marked & 1)) / 2;
+    this.id += marked & 1 ? reader.readSVarint() : 1;
     this.y += reader.readSVarint();
   }
 
@@ -111,35 +114,6 @@ export class NodeStore {
     const order = new Uint32Array(count).map((_, place) => place).sort((a, b) => ids[a]! - ids[b]!);
     for (const place of order) store.add(ids[place]!, xs[place]!, ys[place]!);
     return store.seal();
-  }
-}
-
-/** The ids of the nodes worth storing. Add them all, call `seal`, then ask. */
-export class IdSet {
-  private ids = new Float64Array(1024);
-  private count = 0;
-  private recent = 0;
-
-  addAll(ids: readonly number[]): void {
-    if (this.count + ids.length > this.ids.length) {
-      const grown = new Float64Array(Math.ceil((this.count + ids.length) * 1.5));
-      grown.set(this.ids);
-      this.ids = grown;
-    }
-    this.ids.set(ids, this.count);
-    this.count += ids.length;
-  }
-
-  seal(): this {
-    this.ids = this.ids.subarray(0, this.count).sort();
-    return this;
-  }
-
-  has(id: number): boolean {
-    const { ids } = this;
-    // Files list nodes in order, so most questions fall in the same gap as the last.
-    if (!(id >= ids[this.recent]! && id < ids[this.recent + 1]!)) this.recent = lastAtOrBelow(ids, id);
-    return ids[this.recent] === id;
   }
 }
 

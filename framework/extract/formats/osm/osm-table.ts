@@ -2,7 +2,8 @@ import type { Cell, Column, ReadRequest } from "../../source.ts";
 import type { Seekable } from "../input.ts";
 import { GEOM, type Table, type TableBatch } from "../table.ts";
 import { ELEMENTS, type Block, type Element, type Relation } from "./block.ts";
-import { IdSet, NodeStore } from "./node-store.ts";
+import { IdFilter } from "./id-filter.ts";
+import { NodeStore } from "./node-store.ts";
 import { PbfFile } from "./pbf-file.ts";
 import { nodeShape, OSM_SRID, Shapes } from "./shapes.ts";
 import { describesArea, matches, type TagFilter } from "./tags.ts";
@@ -75,7 +76,7 @@ function readNodes(pbf: PbfFile, { filter }: OsmOptions): AsyncIterable<Rows> {
 
 async function* readWays(pbf: PbfFile, { filter, closedWays }: OsmOptions): AsyncGenerator<Rows> {
   // With a filter, a first pass spares storing the nodes of all other ways.
-  const needed = filter && new IdSet();
+  const needed = filter && new IdFilter();
   if (needed) {
     await pbf.scan("way", (block) => {
       for (const { tags, refs } of block.ways()) if (matches(filter, tags, block)) needed.addAll(refs);
@@ -96,14 +97,13 @@ async function* readRelations(pbf: PbfFile, { filter }: OsmOptions): AsyncGenera
   const relationsOf = (block: Block): Relation[] =>
     [...block.relations()].filter(({ tags }) => matches(filter, tags, block));
   const wayIdsOf = ({ refs, types }: Relation): number[] => refs.filter((_ref, index) => types[index] === WAY_MEMBER);
-  const members = new IdSet();
+  const members = new IdFilter();
   await pbf.scan("relation", (block) => relationsOf(block).forEach((relation) => members.addAll(wayIdsOf(relation))));
-  members.seal();
   const ways = new Map<number, number[]>();
-  const needed = new IdSet();
+  const needed = new IdFilter();
   await pbf.scan("way", (block) => {
     for (const { id, refs } of block.ways()) {
-      if (!members.has(id)) continue;
+      if (!members.mayHave(id)) continue;
       ways.set(id, refs.slice());
       needed.addAll(refs);
     }
@@ -120,13 +120,12 @@ async function* readRelations(pbf: PbfFile, { filter }: OsmOptions): AsyncGenera
   });
 }
 
-async function loadNodes(pbf: PbfFile, needed: IdSet | undefined): Promise<Shapes> {
+async function loadNodes(pbf: PbfFile, needed: IdFilter | undefined): Promise<Shapes> {
   const store = new NodeStore();
-  needed?.seal();
   await pbf.scan("node", (block) => {
     for (const { ids, xs, ys } of block.nodes()) {
       for (let index = 0; index < ids.length; index++) {
-        if (needed?.has(ids[index]!) ?? true) store.add(ids[index]!, xs[index]!, ys[index]!);
+        if (needed?.mayHave(ids[index]!) ?? true) store.add(ids[index]!, xs[index]!, ys[index]!);
       }
     }
   });
