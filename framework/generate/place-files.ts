@@ -1,4 +1,4 @@
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { fileFinder, readText, type FoundFile } from "../manifest/files.ts";
 import type { SourcesProject } from "../manifest/project.ts";
 import { parseYaml } from "../manifest/yaml.ts";
@@ -12,7 +12,7 @@ export interface ModelPlaces {
 }
 
 /** Finds models wherever the user has moved them. */
-export function modelPlacer(project: SourcesProject): (name: string) => ModelPlaces {
+export function modelPlacer(project: SourcesProject): (name: string, sourceFile: string) => ModelPlaces {
   const roots = project.modelDirs.map((dir) => relative(project.dir, dir) || ".");
   const files = fileFinder(project.dir)(roots);
   const models = files.filter((file) => file.extension === ".sql");
@@ -26,16 +26,19 @@ export function modelPlacer(project: SourcesProject): (name: string) => ModelPla
     return Array.isArray(entries) && entries.some((entry: { name?: unknown } | null) => entry?.name === name);
   }
 
-  /** A new model joins the others of its source, if they all stand in one folder. */
-  function folderFor(name: string): string {
+  /** A new model joins the others of its source, if they all stand in one folder, or else its source's own file. */
+  function folderFor(name: string, sourceFile: string): string {
     const prefix = name.slice(0, name.indexOf("__") + 2) || name;
     const siblings = models.filter((file) => file.stem.startsWith(prefix));
     const [folder, another] = new Set(siblings.map((file) => dirname(file.originalFilePath)));
-    return folder !== undefined && another === undefined ? folder : join(roots[0] ?? "models", "staging");
+    if (folder !== undefined && another === undefined) return folder;
+    const staging = join(roots[0] ?? "models", "staging");
+    return sourceFile.startsWith(staging + sep) ? dirname(sourceFile) : staging;
   }
 
-  return (name) => {
-    const sql = models.find((file) => file.stem === name)?.originalFilePath ?? join(folderFor(name), `${name}.sql`);
+  return (name, sourceFile) => {
+    const sql =
+      models.find((file) => file.stem === name)?.originalFilePath ?? join(folderFor(name, sourceFile), `${name}.sql`);
     const found = properties.find((file) => file.stem === name) ?? properties.find((file) => describes(file, name));
     const yaml = found?.originalFilePath ?? join(dirname(sql), `${name}.yml`);
     return { sql, yaml, isDescribedElsewhere: found !== undefined && found.stem !== name };

@@ -137,6 +137,15 @@ describe("files", () => {
     expect(readdirSync(join(project.dir, "models/staging"))).toEqual(["chicago"]);
   });
 
+  test("stand beside a source that is declared in a folder of the staging models", async () => {
+    const project = await createProject({
+      "models/staging/city/sources.yml": "sources:\n  - { name: city, schema: public, tables: [{ name: racks }] }\n",
+    });
+    await project.query("create table racks (id integer)");
+    await generate(project);
+    expect(project.read(SQL.replace("staging/", "staging/city/"))).toContain("source('city', 'racks')");
+  });
+
   test("that were edited are kept, with the difference shown, until --force", async () => {
     const { project, addColumn } = await racksProject();
     await generate(project);

@@ -66,14 +66,14 @@ export async function* generateStaging(invocation: Invocation, options: StagingO
 async function generateModel(
   reader: Reader,
   node: SourceNode,
-  placeOf: (name: string) => ModelPlaces,
+  placeOf: (name: string, sourceFile: string) => ModelPlaces,
 ): Promise<StagingStep[]> {
   const { invocation, project } = reader;
   const notes: string[] = [];
   const table = await readRawTable(reader, node, notes);
   const name = modelNameOf(node.sourceName, node.name);
   const model = { name, sourceName: node.sourceName, tableName: node.name, table, columns: stageColumns(table) };
-  const places = placeOf(name);
+  const places = placeOf(name, node.originalFilePath);
   const force = invocation.flags.force ?? false;
 
   const files = [syncFile(project.dir, places.sql, modelSql(model), force)];

@@ -1,6 +1,7 @@
 // Runs PGlite as a server of one session, which speaks Postgres's protocol with the main thread.
 import { parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
+import { fuzzystrmatch } from "@electric-sql/pglite/contrib/fuzzystrmatch";
 import { postgis } from "@electric-sql/pglite-postgis";
 import { LOCAL_DATABASE } from "../target.ts";
 import { PAUSED, SENT, type WorkerMessage, type WorkerSetup } from "./pglite-messages.ts";
@@ -37,7 +38,8 @@ WebAssembly.instantiate = (source, imports) => {
 const database = await PGlite.create({
   dataDir: `file://${dataDir}`,
   database: isNew ? undefined : LOCAL_DATABASE.database,
-  extensions: { postgis },
+  // PostGIS's TIGER geocoder needs fuzzystrmatch.
+  extensions: { postgis, fuzzystrmatch },
   // Its own defaults would hide the schema named after the user, and let a model alter the catalog.
   startParams: [
     ...PGlite.defaultStartParams.filter((word) => word !== "-O"),
