@@ -4,53 +4,26 @@ name: open_data
 vars:
   # Washington State Plane South, as the state's own layer. The parcel models take its units to be feet.
   parcel_srid: 2927
+  # Illinois State Plane East, in metres. Bounds are west, south, east and north, in degrees.
+  chicago_srid: 26971
+  chicago_city_bounds: [-87.95, 41.63, -87.51, 42.04]
+  chicago_metro_bounds: [-88.71, 41.2, -87.2, 42.5]
+  # The worst rating of the TIGER geocoder that counts as a match. One wrong letter in a street's name costs 10.
+  chicago_geocode_threshold: 9
 
 models:
   open_data:
-    staging: { +materialized: view }
-    intermediate: { +materialized: table }
-    marts: { +materialized: table }
+    staging:
+      +materialized: view
+      chicago: { +tags: chicago }
+    intermediate:
+      +materialized: table
+      chicago: { +tags: chicago }
+    marts:
+      +materialized: table
+      chicago: { +tags: chicago }
 
 sources:
-  - name: chicago
-    description: The City of Chicago's data portal.
-    schema: raw
-    tables:
-      # The city gives racks no lasting id, so each load replaces the table.
-      - name: bike_racks
-        extract:
-          <<: &chicago_portal
-            type: socrata
-            url: "{{ env_var('CHICAGO_DATA_URL', 'https://data.cityofchicago.org') }}"
-            app_token: "{{ env_var('SOCRATA_APP_TOKEN', '') }}"
-          dataset: hgdw-64h3
-      - name: traffic_crashes
-        extract:
-          <<: *chicago_portal
-          dataset: 85ca-t3if
-          key: [crash_record_id]
-      - name: community_areas
-        extract:
-          <<: *chicago_portal
-          dataset: igwz-8jzy
-          key: [area_numbe]
-
-  - name: bike_index
-    description: A registry in which owners report stolen bikes.
-    schema: raw
-    tables:
-      - name: thefts
-        identifier: bike_index_thefts
-        extract:
-          type: custom
-          module: project/extractors/bike-index.ts
-          url: "{{ env_var('BIKE_INDEX_URL', 'https://bikeindex.org') }}"
-          location: 41.84,-87.69
-          distance_miles: 14
-          key: [id]
-          # Serial numbers and owners' own words are personal, and details cost a request for each bike.
-          exclude: [serial, description, detail_*]
-
   # One block a county, read by the extractor and by the models. docs/parcels.md explains the keys under `meta`.
   # Ids are null or repeated in these layers, so there is no `key` and each load replaces the table.
   - name: wa_counties
@@ -182,6 +155,37 @@ sources:
 exports:
   - { name: community_area_cycling, model: community_area_cycling, format: geojson }
   - { name: bike_crashes, model: bike_crashes, format: parquet }
+  - { name: chicago_tracts, model: chicago_tract_profile, format: parquet, path: exports/bikes/tracts.parquet }
+  - { name: bike_summary, model: bike_map_summary, format: json, path: exports/bikes/summary.json }
+  - { name: bike_network, model: bike_map_network, format: json, path: exports/bikes/network.json }
+  - name: bike_crash_points
+    <<: &bike_layer { format: geojson, precision: 5 }
+    model: bike_crashes
+    columns: [crashed_at, address, severity, is_dooring, location_source]
+    path: exports/bikes/crashes.geojson
+  - name: bike_theft_points
+    <<: *bike_layer
+    model: bike_thefts
+    columns: [source, stolen_on, description, place]
+    path: exports/bikes/thefts.geojson
+  - name: bike_parking
+    <<: *bike_layer
+    model: bike_parking
+    columns: [source, name, address, racks, capacity]
+    path: exports/bikes/parking.geojson
+  - name: bikeways
+    <<: *bike_layer
+    model: cycling_infrastructure
+    columns: [source, name, quality]
+    path: exports/bikes/bikeways.geojson
+  - name: bike_stops
+    <<: *bike_layer
+    model: cycling_points_of_interest
+    columns: [name, kind]
+    path: exports/bikes/stops.geojson
+  - { name: bike_crash_hotspots, <<: *bike_layer, model: bike_crash_hotspots, path: exports/bikes/crash-hotspots.geojson }
+  - { name: bike_theft_hotspots, <<: *bike_layer, model: bike_theft_hotspots, path: exports/bikes/theft-hotspots.geojson }
+  - { name: bike_ground, model: bike_map_ground, format: tiles, path: exports/bikes/ground, layer: ground, minzoom: 8, maxzoom: 12 }
 
   - { name: parcels, model: dim_parcel, format: parquet, path: exports/parcels/parcels.parquet }
   - name: parcel_reconciliation
@@ -220,3 +224,11 @@ exports:
 schedule:
   cron: "0 6 * * *"
   timezone: America/Chicago
+  sources:
+    # An incremental read is cheap. The weekly full one also finds rows that changed without a new timestamp.
+    chicago: { cron: "0 5 * * *", full_refresh: "0 1 * * SUN" }
+    bike_index: { cron: "0 5 * * *" }
+    cook_county: { cron: "0 5 * * MON" }
+    osm: { cron: "0 5 * * MON" }
+    acs: { cron: "0 5 1 * *" }
+    tiger: { cron: "0 5 1 * *" }

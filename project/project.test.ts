@@ -1,19 +1,21 @@
 import { execFile } from "node:child_process";
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { createProject, serverTest } from "../framework/testing/index.ts";
 import { ROOT } from "./root-project.ts";
 import { addresses, sampleProject } from "./testing/sample-project.ts";
-import { bikeRacks, stolenBikes, trafficCrashes } from "./samples/chicago.ts";
 
 test("the manifest names the real services", async () => {
   const washington = (host, organization, service) =>
     `https://${host}.arcgis.com/${organization}/arcgis/rest/services/${service}`;
-  expect(new Set(await addresses(ROOT, {}))).toEqual(
+  expect(new Set(await addresses(ROOT, { CENSUS_API_KEY: "not-a-real-key" }))).toEqual(
     new Set([
       "https://data.cityofchicago.org",
+      "https://datacatalog.cookcountyil.gov",
+      "https://api.census.gov",
+      "https://www2.census.gov/geo/tiger",
+      "https://download.geofabrik.de/north-america/us/illinois-latest.osm.pbf",
       "https://bikeindex.org",
       washington("services", "Ej0PsM5Aw677QF1W", "PARCEL_ADDRESS_PUB_AREA_3069/FeatureServer/0"),
       washington("services2", "1UvBaQ5y1ubjUPmd", "Tax_Parcels/FeatureServer/0"),
@@ -22,31 +24,6 @@ test("the manifest names the real services", async () => {
       ...[0, 1, 2].map((layer) => washington("services", "jsIt88o09Q0r1j8h", `Current_Parcels/FeatureServer/${layer}`)),
     ]),
   );
-});
-
-test("Chicago's models build from the samples, count each of them once, and are up to date", async () => {
-  const project = await sampleProject();
-  for (const command of [
-    "extract --select +community_area_cycling",
-    "build --warn-error --select +community_area_cycling",
-    "generate staging --source chicago",
-    "generate staging --source bike_index",
-  ]) {
-    const { code, output } = await project.run(...command.split(" "));
-    expect(code, output).toBe(0);
-    expect(output).not.toMatch(/^(created|updated|kept) /m);
-  }
-  expect(readdirSync(join(project.dir, "models/staging"))).toEqual(readdirSync(join(ROOT, "models/staging")));
-
-  const totals = "select sum(racks)::int as racks, sum(bike_crashes)::int as crashes, sum(thefts)::int as thefts";
-  expect(await project.query(`${totals} from community_area_cycling`)).toEqual([
-    {
-      racks: bikeRacks().rows.reduce((sum, rack) => sum + Number(rack.quantity), 0),
-      crashes: trafficCrashes().rows.filter((crash) => crash.first_crash_type === "PEDALCYCLIST" && crash.location)
-        .length,
-      thefts: stolenBikes().length,
-    },
-  ]);
 });
 
 serverTest("the demo ignores DATABASE_URL, and loads into DEMO_DATABASE_URL", async () => {

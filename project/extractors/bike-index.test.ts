@@ -4,7 +4,7 @@ import { faultFor, jsonReply, serveLoopback } from "tsdbt/publishers";
 import { expect, test } from "vitest";
 import { cleanUpLater, createProject, sharedPath, sharedTest } from "../../framework/testing/index.ts";
 import { bikeIndexPublisher } from "../samples/bike-index-publisher.ts";
-import { stolenBikes } from "../samples/chicago.ts";
+import { stolenBikes } from "../samples/chicago/stolen-bikes.ts";
 
 const module = fileURLToPath(new URL("bike-index.ts", import.meta.url));
 const NO_DETAILS = { exclude: ["serial", "detail_*"] };

@@ -1,6 +1,5 @@
-import { serveLoopback, socrataPublisher } from "tsdbt/publishers";
-import { bikeIndexPublisher } from "./bike-index-publisher.ts";
-import { bikeRacks, communityAreas, stolenBikes, trafficCrashes } from "./chicago.ts";
+import { serveLoopback } from "tsdbt/publishers";
+import { chicagoEnv, chicagoPublishers } from "./chicago/index.ts";
 import { parcelPublisher } from "./parcels/publisher.ts";
 
 /** The share of Washington's parcels that is generated. */
@@ -14,16 +13,10 @@ export interface Samples {
 
 /** Serves generated data for all of this project's sources on loopback. */
 export async function serveSamples(parcels = parcelPublisher(PARCEL_SCALE)): Promise<Samples> {
-  const server = await serveLoopback([
-    socrataPublisher([bikeRacks(), communityAreas(), trafficCrashes()]),
-    bikeIndexPublisher(stolenBikes()),
-    parcels.publisher,
-  ]);
+  const server = await serveLoopback([...chicagoPublishers(), parcels.publisher]);
   return {
     env: {
-      CHICAGO_DATA_URL: server.url,
-      BIKE_INDEX_URL: server.url,
-      SOCRATA_APP_TOKEN: "",
+      ...chicagoEnv(server.url),
       ...parcels.envFor(server.url),
       no_proxy: "127.0.0.1",
     },

@@ -1,53 +1,28 @@
 -- One row per community area, with its racks, bike crashes and thefts. All inputs are in EPSG:4326.
-with areas as (select * from {{ ref('stg_chicago__community_areas') }}),
-
-racks as (select * from {{ ref('stg_chicago__bike_racks') }}),
-
-crashes as (select * from {{ ref('bike_crashes') }}),
-
-thefts as (select * from {{ ref('stg_bike_index__thefts') }}),
-
-points as (
-    select 'rack' as kind, coalesce(quantity, 1) as amount, geom from racks
+with points as (
+    select 'racks' as kind, racks as amount, geom from {{ ref('int_city_rack_sites') }}
     union all
-    select 'crash', 1, geom from crashes
+    select 'bike_crashes', 1, geom from {{ ref('bike_crashes') }}
     union all
-    select 'severe crash', 1, geom from crashes where is_severe
+    select 'severe_bike_crashes', 1, geom from {{ ref('bike_crashes') }} where is_severe
     union all
-    select 'theft', 1, geom from thefts where status = 'stolen'
-),
-
-numbered as (select row_number() over () as point_number, kind, amount, geom from points),
-
--- On a shared border, the lowest area number wins, so nothing is counted twice.
-placed as (
-    select distinct on (numbered.point_number)
-        areas.area_numbe,
-        numbered.kind,
-        numbered.amount
-    from numbered
-    inner join areas on st_intersects(areas.geom, numbered.geom)
-    order by numbered.point_number, areas.area_numbe
+    select 'thefts', 1, geom from {{ ref('bike_thefts') }}
 ),
 
 totals as (
-    select
-        area_numbe,
-        sum(amount) filter (where kind = 'rack') as racks,
-        sum(amount) filter (where kind = 'crash') as bike_crashes,
-        sum(amount) filter (where kind = 'severe crash') as severe_bike_crashes,
-        sum(amount) filter (where kind = 'theft') as thefts
-    from placed
-    group by area_numbe
+    {{ count_by_area(
+        'points', ref('stg_chicago__community_areas'), 'area_numbe',
+        ['racks', 'bike_crashes', 'severe_bike_crashes', 'thefts']
+    ) }}
 )
 
 select
     areas.area_numbe::integer as area_number,
     initcap(areas.community) as area_name,
-    coalesce(totals.racks, 0)::integer as racks,
-    coalesce(totals.bike_crashes, 0)::integer as bike_crashes,
-    coalesce(totals.severe_bike_crashes, 0)::integer as severe_bike_crashes,
-    coalesce(totals.thefts, 0)::integer as thefts,
+    totals.racks,
+    totals.bike_crashes,
+    totals.severe_bike_crashes,
+    totals.thefts,
     areas.geom
-from areas
-left join totals on totals.area_numbe = areas.area_numbe
+from {{ ref('stg_chicago__community_areas') }} as areas
+inner join totals using (area_numbe)

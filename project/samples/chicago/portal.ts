@@ -1,40 +1,24 @@
-// Generated data under the real datasets' ids and field names. No row describes a real place, person or event.
-import type { ServedSocrataColumn, ServedSocrataDataset } from "tsdbt/publishers";
-import type { ServedBike } from "./bike-index-publisher.ts";
-import { AREA_COUNT, areaRing, somewhere, type Position } from "./chicago-map.ts";
-import { Random } from "./random.ts";
+import type { ServedSocrataDataset } from "tsdbt/publishers";
+import { Random } from "../random.ts";
+import {
+  along,
+  AREA_COUNT,
+  areaRing,
+  fullName,
+  PUBLISHED_SECONDS,
+  someAddress,
+  STREETS,
+  type Address,
+} from "./city.ts";
+import { COORDINATES, coordinatesOf, dataset, pointOf, someTime, times, timestampOf } from "./dataset.ts";
 
-const PUBLISHED_SECONDS = Date.UTC(2026, 0, 1) / 1000;
-const YEAR_SECONDS = 365 * 24 * 3600;
-
-type Columns = Readonly<Record<string, readonly [type: string, description?: string]>>;
-
-function dataset(
-  about: { readonly id: string; readonly name: string; readonly description: string },
-  columns: Columns,
-  rows: ServedSocrataDataset["rows"],
-): ServedSocrataDataset {
-  return {
-    ...about,
-    name: `${about.name} (generated sample)`,
-    rowsUpdatedAt: PUBLISHED_SECONDS,
-    columns: Object.entries(columns).map(([fieldName, [dataTypeName, description]]): ServedSocrataColumn => ({
-      fieldName,
-      dataTypeName,
-      description,
-    })),
-    rows,
-  };
-}
-
-function located(pointField: string, [longitude, latitude]: Position): object {
-  const point = { type: "Point", coordinates: [longitude, latitude] };
-  return { latitude: String(latitude), longitude: String(longitude), [pointField]: point };
-}
-
-function secondsInLastYear(random: Random): number {
-  return PUBLISHED_SECONDS - 60 * random.integer(1, YEAR_SECONDS / 60);
-}
+const ROUTE_KINDS = [
+  "Protected Bike Lane",
+  "Bike Lane",
+  "Buffered Bike Lane",
+  "Marked Shared Lane",
+  "Neighborhood Greenway",
+];
 
 export function communityAreas(): ServedSocrataDataset {
   return dataset(
@@ -44,7 +28,7 @@ export function communityAreas(): ServedSocrataDataset {
       area_numbe: ["number", "The area's number."],
       community: ["text", "The area's name."],
     },
-    Array.from({ length: AREA_COUNT }, (_, index) => ({
+    times(AREA_COUNT, (index) => ({
       the_geom: { type: "MultiPolygon", coordinates: [[areaRing(index)]] },
       area_numbe: String(index + 1),
       community: `SAMPLE AREA ${index + 1}`,
@@ -52,8 +36,13 @@ export function communityAreas(): ServedSocrataDataset {
   );
 }
 
-export function bikeRacks(count = 3000): ServedSocrataDataset {
+export function rackAddresses(): Address[] {
   const random = new Random(1);
+  return times(900, () => someAddress(random));
+}
+
+export function bikeRacks(): ServedSocrataDataset {
+  const random = new Random(6);
   return dataset(
     { id: "hgdw-64h3", name: "Bike Racks", description: "Places where the city has installed bike racks." },
     {
@@ -62,85 +51,140 @@ export function bikeRacks(count = 3000): ServedSocrataDataset {
       name: ["text"],
       quantity: ["number", "How many racks stand there."],
       type: ["text"],
-      latitude: ["number"],
-      longitude: ["number"],
     },
-    Array.from({ length: count }, (_, index) => ({
-      location: `${random.integer(1, 9999)} SAMPLE ST`,
+    rackAddresses().map((address, index) => ({
+      the_geom: pointOf(address),
+      location: `${address.number} ${fullName(address.street)}`,
       name: `Sample rack ${index + 1}`,
       quantity: String(random.pick([1, 1, 1, 2, 2, 3, 6])),
       type: random.pick(["Rack", "Rack", "Corral"]),
-      ...located("the_geom", somewhere(random)),
     })),
   );
 }
 
-export function trafficCrashes(count = 10_000): ServedSocrataDataset {
-  const random = new Random(2);
+export function bikeRoutes(): ServedSocrataDataset {
+  const random = new Random(7);
   return dataset(
-    { id: "85ca-t3if", name: "Traffic Crashes", description: "Crashes on city streets that the police recorded." },
+    { id: "hvv9-38ut", name: "Bike Routes", description: "The city's bikeways." },
     {
-      crash_record_id: ["text", "Identifies the crash, here and in the tables of people and vehicles."],
-      crash_date: ["calendar_date", "In Chicago's local time."],
-      posted_speed_limit: ["number", "In miles an hour."],
-      weather_condition: ["text"],
-      lighting_condition: ["text"],
-      first_crash_type: ["text", "What was hit first. PEDALCYCLIST is someone on a bike."],
-      street_no: ["number"],
-      street_direction: ["text"],
-      street_name: ["text"],
-      dooring_i: ["text", "Y if a vehicle's door was opened into a cyclist's path."],
-      most_severe_injury: ["text"],
-      injuries_total: ["number"],
-      injuries_fatal: ["number"],
-      injuries_incapacitating: ["number"],
-      latitude: ["number"],
-      longitude: ["number"],
-      location: ["point", "Null where the crash was not located."],
+      the_geom: ["multiline"],
+      street: ["text"],
+      f_street: ["text", "The cross street at which it starts."],
+      t_street: ["text", "The cross street at which it ends."],
+      displayrou: ["text", "The kind of bikeway."],
     },
-    Array.from({ length: count }, (_, index) => crash(index, random)),
+    STREETS.filter(({ index }) => index % 8 === 2).map((street, index) => {
+      const [from, to] = [random.integer(0, 14), street.blocks - random.integer(0, 8)];
+      return {
+        the_geom: { type: "MultiLineString", coordinates: [[along(street, from), along(street, to)]] },
+        street: fullName(street).toUpperCase(),
+        f_street: `SAMPLE CROSSING ${from}`,
+        t_street: `SAMPLE CROSSING ${to}`,
+        displayrou: ROUTE_KINDS[index % ROUTE_KINDS.length],
+      };
+    }),
   );
 }
 
-function crash(index: number, random: Random): ServedSocrataDataset["rows"][number] {
-  const isBike = random.chance(0.08);
-  const isHurt = random.chance(isBike ? 0.7 : 0.14);
-  const harm = !isHurt ? "NO INDICATION OF" : random.chance(0.12) ? "INCAPACITATING" : "NONINCAPACITATING";
-  const injury = harm === "INCAPACITATING" && random.chance(0.06) ? "FATAL" : `${harm} INJURY`;
-  return {
-    crash_record_id: `sample-${index + 1}`,
-    crash_date: new Date(secondsInLastYear(random) * 1000).toISOString().slice(0, -1),
-    posted_speed_limit: String(random.pick([20, 25, 30, 30, 30, 35])),
-    weather_condition: random.pick(["CLEAR", "CLEAR", "CLEAR", "RAIN", "SNOW"]),
-    lighting_condition: random.pick(["DAYLIGHT", "DAYLIGHT", "DUSK", "DARKNESS, LIGHTED ROAD"]),
-    first_crash_type: isBike ? "PEDALCYCLIST" : random.pick(["REAR END", "TURNING", "ANGLE", "PARKED MOTOR VEHICLE"]),
-    street_no: String(random.integer(1, 9999)),
-    street_direction: random.pick(["N", "S", "E", "W"]),
-    street_name: "SAMPLE ST",
-    ...(isBike && random.chance(0.15) && { dooring_i: "Y" }),
-    most_severe_injury: injury,
-    injuries_total: String(Number(isHurt)),
-    injuries_fatal: String(Number(injury === "FATAL")),
-    injuries_incapacitating: String(Number(injury === "INCAPACITATING INJURY")),
-    ...(random.chance(0.99) && located("location", somewhere(random))),
-  };
+/** Every fiftieth has no coordinates, and the first of those is on a street that does not exist. */
+export function buildingPermits(): ServedSocrataDataset {
+  const random = new Random(8);
+  return dataset(
+    { id: "ydr8-5enu", name: "Building Permits", description: "The building permits that the city has issued." },
+    {
+      permit_: ["text", "The permit's number."],
+      permit_type: ["text"],
+      issue_date: ["calendar_date"],
+      street_number: ["number"],
+      street_direction: ["text"],
+      street_name: ["text"],
+      reported_cost: ["number", "In dollars, as the applicant estimated it."],
+      contact_1_name: ["text"],
+      ...COORDINATES,
+    },
+    times(300, (index) => {
+      const address = someAddress(random);
+      return {
+        permit_: `SAMPLE${index + 1}`,
+        permit_type: random.pick(["PERMIT - NEW CONSTRUCTION", "PERMIT - RENOVATION/ALTERATION"]),
+        issue_date: someTime(random),
+        street_number: String(address.number),
+        street_direction: address.street.direction,
+        street_name: index === 0 ? "NOWHERE BLVD" : address.street.name.toUpperCase(),
+        reported_cost: String(1000 * random.integer(1, 400)),
+        contact_1_name: "SAMPLE CONTACT",
+        ...(index % 50 !== 0 && coordinatesOf(address)),
+      };
+    }),
+  );
 }
 
-export function stolenBikes(count = 600): ServedBike[] {
-  const random = new Random(3);
-  return Array.from({ length: count }, (_, index) => ({
-    id: index + 1,
-    title: `Sample bike ${index + 1}`,
-    description: "Generated sample data.",
-    serial: `SAMPLE${index + 1}`,
-    manufacturer_name: "Sample Cycles",
-    frame_colors: [random.pick(["Black", "Blue", "Red", "White"])],
-    year: random.integer(2005, 2025),
-    status: "stolen",
-    date_stolen: secondsInLastYear(random),
-    stolen_location: "Chicago, IL",
-    stolen_coordinates: somewhere(random)
-      .map((degrees) => Number(degrees.toFixed(2)))
-      .reverse(),
-  }));
+export function foodInspections(): ServedSocrataDataset {
+  const random = new Random(9);
+  return dataset(
+    { id: "4ijn-s7e5", name: "Food Inspections", description: "Inspections of places that serve or sell food." },
+    {
+      inspection_id: ["number"],
+      dba_name: ["text", "The name under which it does business."],
+      address: ["text"],
+      city: ["text"],
+      state: ["text"],
+      inspection_date: ["calendar_date"],
+      results: ["text"],
+      ...COORDINATES,
+    },
+    times(200, (index) => {
+      const address = someAddress(random);
+      return {
+        inspection_id: String(index + 1),
+        dba_name: `SAMPLE KITCHEN ${index + 1}`,
+        address: `${address.number} ${fullName(address.street).replace(/Ave$/, "Avenue")} `,
+        city: "CHICAGO",
+        state: "IL",
+        inspection_date: someTime(random),
+        results: random.pick(["Pass", "Pass", "Pass w/ Conditions", "Fail"]),
+        ...(index % 50 !== 0 && coordinatesOf(address)),
+      };
+    }),
+  );
+}
+
+export function ctaRidership(): ServedSocrataDataset {
+  const random = new Random(10);
+  return dataset(
+    { id: "6iiy-9s97", name: "CTA Ridership", description: "Boardings of the transit authority's buses and trains." },
+    { service_date: ["calendar_date"], bus: ["number"], rail_boardings: ["number"], total_rides: ["number"] },
+    times(90, (index) => {
+      const [bus, rail] = [random.integer(300_000, 600_000), random.integer(200_000, 450_000)];
+      const service_date = timestampOf(PUBLISHED_SECONDS - (index + 1) * 24 * 3600);
+      return { service_date, bus: String(bus), rail_boardings: String(rail), total_rides: String(bus + rail) };
+    }),
+  );
+}
+
+export function parcelSales(): ServedSocrataDataset {
+  const random = new Random(11);
+  return dataset(
+    { id: "wvhk-k5uv", name: "Parcel Sales", description: "Sales of parcels in Cook County." },
+    {
+      row_id: ["text"],
+      pin: ["text", "The parcel's number."],
+      class: ["text", "The assessor's class of property."],
+      sale_date: ["calendar_date"],
+      sale_price: ["number", "In dollars."],
+      is_multisale: ["checkbox", "The price is for several parcels."],
+      seller_name: ["text"],
+      buyer_name: ["text"],
+    },
+    times(200, (index) => ({
+      row_id: String(index + 1),
+      pin: String(index + 1).padStart(14, "0"),
+      class: random.pick(["202", "203", "211", "299"]),
+      sale_date: someTime(random),
+      sale_price: String(1000 * random.integer(80, 900)),
+      is_multisale: random.chance(0.05),
+      seller_name: "SAMPLE SELLER",
+      buyer_name: "SAMPLE BUYER",
+    })),
+  );
 }
