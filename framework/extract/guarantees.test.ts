@@ -194,6 +194,16 @@ test.each([
   expect(await run("extract")).toMatchObject({ code: 1, output: expect.stringContaining("sent an error message") });
 });
 
+test("an excluded property does not come back as the feature's id", async () => {
+  const { settings, publisher } = fileOf("a.geojson", (rows) =>
+    JSON.stringify({ features: rows.map((row) => ({ id: row.owner, properties: row, geometry: null })) }),
+  );
+  const { publish, run, expectNoLeak } = await setUp({ settings, publisher });
+  publish([1, 2]);
+  expect((await run("extract")).code).toBe(0);
+  await expectNoLeak();
+});
+
 test("a misspelled exclusion stops a JSON file before any row is sent to the database", async () => {
   const manifest = manifestOf({ t: { type: "file", path: "a.json", exclude: "onwer" } });
   const project = await createProject({ "manifest.yml": manifest, "a.json": '[{"id": 1, "owner": "x"}]' });

@@ -67,15 +67,21 @@ export async function openFeatures(reader: JsonReader, input: Input, options: Ta
       yield { rows, lines: batch.lines };
     }
   }
-  // ArcGIS repeats the object id as the feature's own.
-  const idIsRowNumber = sample.records.every(({ id }, index) =>
-    Object.entries(records[index]!).some(([key, value]) => value === id && isRowNumber(key)),
-  );
+  // Exports repeat a property as the feature's own id, which is then as private and as volatile as that one.
   const idName = hasIdProperty ? "feature_id" : "id";
+  const partOf = Object.keys(records[0] ?? {}).find(
+    (key) => key !== idName && records.every((record) => textOf(record[key]) === textOf(record[idName])),
+  );
   const attributes = learn()
     .columns()
-    .map((column) => (idIsRowNumber && column.name === idName ? { ...column, volatile: true } : column));
+    .map((column) =>
+      partOf && column.name === idName ? { ...column, partOf, volatile: isRowNumber(partOf) } : column,
+    );
   return { description: { columns: [...attributes, geom], openEnded: true }, read };
+}
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 function isBareGeometry(object: Record<string, unknown>): boolean {

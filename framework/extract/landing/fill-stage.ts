@@ -76,7 +76,7 @@ export async function fillStage(filling: Filling): Promise<string | undefined> {
     const firstRows = stage.rows;
     while (batch !== undefined) {
       // Each new hash rewrites the rows so far, so after a late column it waits for the end.
-      const isSettled = stage.rows === firstRows || fingerprint !== undefined;
+      const isSettled = stage.rows === firstRows || layout.loaded === described;
       const columns = layout.loaded;
       await stage.conform(columns, isSettled ? filling.hash() : undefined);
       if (binary) await stage.copy(chunks(columns), "binary");

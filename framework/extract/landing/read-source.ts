@@ -61,7 +61,7 @@ export async function readSource(landing: Landing, source: Source, stage: Stage,
   const since = canBuildOn ? base.watermark : undefined;
   entry.scope = limit === undefined ? (since === undefined ? "full" : "incremental") : limit ? "sample" : "schema-only";
 
-  const canResume = version !== undefined && limit === undefined && !isOpenEnded;
+  const canResume = version !== undefined && limit === undefined;
   const fingerprint = canResume ? hashOf([table.configHash, columns, version, since]) : undefined;
   const checkpoint = fingerprint === undefined ? undefined : await stage.resume(fingerprint, layout.loaded, hash());
   if (checkpoint) report.note(`Resumed after ${counted(checkpoint.rows, "row")} of an earlier run.`);

@@ -50,3 +50,11 @@ test("points at the user's line for a bad setting, a bad file or a throw", async
   project.write("mine.ts", "export default { columns: { geom: 'geometry' } };");
   expect(await extract()).toMatchObject({ code: 2, output: expect.stringContaining("a geometry needs its `srid`") });
 });
+
+test("publishes nothing, and ends, when a publisher repeats a page for ever", async () => {
+  const project = await createProject({
+    "mine.ts": `export default { columns: { id: "integer" }, async *read() { for (;;) yield { records: [{ id: 1 }], cursor: "2" }; } };`,
+    "manifest.yml": manifest({}),
+  });
+  expect((await project.runInProcess("extract")).output).toMatch(/same cursor.*nothing was published/);
+});

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { cellOf } from "../../../user-code/columns.ts";
 import { TsdbtError } from "../../../errors/error.ts";
 import type { ExtractorReadContext } from "../../define-extractor.ts";
+import { SourceChangedError } from "../../http/http.ts";
 import type { Block, ReadRequest, Source, SourceContext, SourceType } from "../../source.ts";
 import { loadExtractor, type LoadedExtractor } from "./load-extractor.ts";
 
@@ -51,8 +52,13 @@ function openExtractor({ extractor, columns, blame }: LoadedExtractor, settings:
     describe: async () => ({ columns, description: extractor.description, publisherKey: extractor.publisherKey }),
     count: (request) => ask(() => extractor.count?.(contextOf(request))),
     async *read(request) {
+      const cursors = new Set<string>();
       try {
         for await (const { records, cursor, watermark } of extractor.read(contextOf(request))) {
+          if (cursor !== undefined && records.length > 0) {
+            if (cursors.has(cursor)) throw new SourceChangedError(`Two pages of ${base.name} gave the same cursor`);
+            cursors.add(cursor);
+          }
           const rows = records.map((record) => request.columns.map((column) => cellOf(record[column.name], column)));
           yield { rows, cursor, watermark };
         }
