@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { clusterUrl, createCluster, startCluster, stopCluster } from "../database/local/cluster.ts";
 import { findPrograms } from "../database/local/programs.ts";
@@ -14,12 +14,17 @@ const { values, positionals } = parseArgs({
     scale: { type: "string", default: "1" },
     runs: { type: "string", default: "3" },
     alone: { type: "boolean", default: false },
+    // Modules whose exports are further benchmarks.
+    with: { type: "string", multiple: true, default: [] },
     keep: { type: "boolean", default: false },
   },
 });
 const print = (line: string): void => void process.stdout.write(`${line}\n`);
 
-const all = Object.values<Benchmark>(benchmarks);
+const modules = await Promise.all(
+  values.with.map((path) => import(resolve(path)) as Promise<Record<string, Benchmark>>),
+);
+const all = [benchmarks, ...modules].flatMap((module) => Object.values<Benchmark>(module));
 const matches = ({ name }: Benchmark, word: string): boolean => name === word || name.startsWith(`${word}/`);
 const unknown = positionals.find((word) => !all.some((benchmark) => matches(benchmark, word)));
 if (unknown !== undefined)

@@ -23,7 +23,7 @@ pairs as (
         and a.parcel_uid < b.parcel_uid collate "C"
         and not (a.is_stacked and b.is_stacked)
         and st_relate(a.geom, b.geom, '2********')
-    offset 0
+    offset '0'
 ),
 
 measured as (

@@ -1,10 +1,11 @@
 -- One row per record of a county, or per quarantined row, which has a rejection_reason. In the parcels' SRID.
 with staged as (select * from {{ ref('stg_parcels__' ~ item) }}),
 
--- Each `offset 0` keeps Postgres from working a shape out again wherever a later step names it.
-projected as (select * from staged offset 0),
+-- Each offset keeps Postgres from working a shape out again wherever a later step names it.
+-- In quotes it is a constant from the start, so parallel workers may still take the steps above it.
+projected as (select * from staged offset '0'),
 
-inspected as (select *, (st_isvaliddetail(geom)).reason as invalid_reason from projected offset 0),
+inspected as (select *, (st_isvaliddetail(geom)).reason as invalid_reason from projected offset '0'),
 
 repaired as (
     select
@@ -17,7 +18,7 @@ repaired as (
         coalesce(not st_isempty(geom), false) as has_geometry,
         {{ polygons_of('case when invalid_reason is null then geom else st_makevalid(geom) end') }} as geom
     from inspected
-    offset 0
+    offset '0'
 ),
 
 validated as materialized (
@@ -81,7 +82,7 @@ records as (
     group by county_fips, parcel_uid, record_key_uid, shares_parcel_uid
 ),
 
-measured as (select *, st_area(geom) as area_sqft from records offset 0)
+measured as (select *, st_area(geom) as area_sqft from records offset '0')
 
 select
     county_fips,

@@ -1,0 +1,3 @@
+// Every export of this file is a `Benchmark` of the root project.
+
+export * from "./parcels.ts";
