@@ -14,7 +14,7 @@ const INTERVAL_MS = 100;
 
 const ACTIVITY = String.raw`select case
     when pid in (select pid from pg_stat_progress_analyze) then 'analyze'
-    when query ~ '^create (table|view|(unique )?index) |^select (count\(\*\), count\(\*\) |bool_or)' then 'project'
+    when query ~ '^create (table|view|(unique )?index) |^select count\(\*\)(, count| filter)' then 'project'
     else 'tsdbt' end as work
   from pg_stat_activity
   where datname = current_database() and state = 'active' and pid <> pg_backend_pid()
