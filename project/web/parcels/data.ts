@@ -40,10 +40,12 @@ export interface Check extends OfCounty {
 
 export interface FieldAgreement extends OfCounty {
   readonly field_name: string;
+  readonly label: string;
   readonly comparison: "compared" | "drift" | "incomparable";
   readonly meaning: string | null;
   readonly agree: number;
   readonly disagree: number;
+  readonly drift: number;
   readonly ours_absent: number;
   readonly theirs_absent: number;
 }

@@ -75,16 +75,17 @@ export function scorecardTable({ counties, checks }: Figures): HTMLElement {
   });
 }
 
-function agreementCell({ comparison, meaning, agree, disagree, ours_absent, theirs_absent }: FieldAgreement): Child[] {
+function agreementCell({ comparison, meaning, agree, disagree, drift, ours_absent, theirs_absent }: FieldAgreement): Child[] {
   const explanation = meaning !== null && aside(meaning);
   if (comparison === "incomparable") return ["not comparable", explanation];
   const counts = [
-    [disagree, comparison === "drift" ? "drifted" : "differ"],
+    [disagree, "differ"],
+    [drift, "drifted"],
     [theirs_absent, "county only"],
     [ours_absent, "state only"],
   ] as const;
   const notes = counts.filter(([count]) => count > 0).map(([count, what]) => `${formatCount(count)} ${what}`);
-  return [formatShare(shareOf(agree, agree + disagree)), aside(notes.join(", ")), explanation];
+  return [formatShare(shareOf(agree, agree + disagree + drift)), aside(notes.join(", ")), explanation];
 }
 
 export function fieldTable({ counties, fields }: Figures): HTMLElement {
@@ -92,7 +93,7 @@ export function fieldTable({ counties, fields }: Figures): HTMLElement {
     label: "Agreement by field",
     groups: [{ rows: groupBy(fields, (field) => field.field_name) }],
     columns: [
-      { title: "Field", cell: ([field]) => field?.field_name.replaceAll("_", " ") },
+      { title: "Field", cell: ([field]) => field?.label },
       ...placeColumns(
         counties.map((county) => county.county_name),
         agreementCell,
