@@ -220,6 +220,26 @@ exports:
     layer: findings
     minzoom: 5
     maxzoom: 12
+  - name: parcel_outlines
+    model: parcel_overlap_outlines
+    format: tiles
+    path: exports/parcels/parcel_outlines
+    layer: parcels
+    minzoom: 14
+    maxzoom: 14
+
+# `npm run web` bundles the pages.
+sites:
+  - name: parcels
+    pages: [project/web/dist/parcels]
+    exports:
+      - parcel_summary
+      - parcel_scorecard
+      - parcel_field_agreement
+      - parcel_finding_counts
+      - parcel_tiles
+      - parcel_points
+      - parcel_outlines
 
 schedule:
   cron: "0 6 * * *"

@@ -59,3 +59,21 @@ export async function openPage(device: BrowserContextOptions = DESKTOP): Promise
   page.on("pageerror", (error) => problems.push(error.message));
   return { page, problems };
 }
+
+/** The least WCAG contrast ratio between any text of the page and the nearest background behind it. */
+export function lowestContrast(page: Page): Promise<number> {
+  return page.evaluate(`(() => {
+    const channels = (colour) => colour.match(/[\\d.]+/g).map(Number);
+    const linear = (byte) => (byte <= 10 ? byte / 3294.6 : ((byte / 255 + 0.055) / 1.055) ** 2.4);
+    const luminance = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
+    const behind = (node) => {
+      const colour = node ? channels(getComputedStyle(node).backgroundColor) : [255, 255, 255];
+      return colour[3] === 0 ? behind(node.parentElement) : colour;
+    };
+    const hasText = (node) => [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
+    return Math.min(...[...document.body.querySelectorAll("*")].filter(hasText).map((node) => {
+      const ratio = luminance(channels(getComputedStyle(node).color)) / luminance(behind(node));
+      return Math.max(ratio, 1 / ratio);
+    }));
+  })()`);
+}

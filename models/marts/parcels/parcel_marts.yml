@@ -68,5 +68,9 @@ models:
     description: The findings as points.
     config: { materialized: view }
 
+  - name: parcel_overlap_outlines
+    description: The parcels on either side of each overlap finding.
+    config: { materialized: view }
+
   - name: agg_finding_counts
     description: How many findings of each kind a county has, and how many of them have a shape.

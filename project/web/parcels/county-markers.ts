@@ -2,8 +2,7 @@ import { type Map as MapLibre, Marker } from "maplibre-gl";
 import { button, element } from "../shared/dom.ts";
 import { formatCount, sumOf } from "../shared/format.ts";
 import { boundsOf, type Figures, figuresOf } from "./data.ts";
-
-const UNTIL_ZOOM = 11;
+import { SHAPES_FROM_ZOOM } from "./layers.ts";
 
 /** With no basemap, these say where one is. Gives the function that sets which counties and kinds they count. */
 export function addCountyMarkers(
@@ -12,12 +11,13 @@ export function addCountyMarkers(
 ): (figures: Figures, hidden: ReadonlySet<string>) => void {
   let markers: Marker[] = [];
   const showIfFar = (): void => {
-    for (const marker of markers) marker.getElement().hidden = map.getZoom() >= UNTIL_ZOOM;
+    for (const marker of markers) marker.getElement().hidden = map.getZoom() >= SHAPES_FROM_ZOOM;
   };
   map.on("zoom", showIfFar);
   return (figures, hidden) => {
     for (const marker of markers) marker.remove();
-    markers = figures.counties.flatMap((county) => {
+    // With one county chosen, the page already says which.
+    markers = (figures.counties.length > 1 ? figures.counties : []).flatMap((county) => {
       const bounds = boundsOf([county]);
       if (bounds === undefined) return [];
       const [west, south, east, north] = bounds;

@@ -9,7 +9,6 @@ interface OfCounty {
 
 export interface County extends OfCounty {
   readonly county_fips: string;
-  readonly source_rows: number;
   readonly published_records: number;
   readonly quarantined_rows: number;
   readonly repaired_rows: number;
@@ -18,6 +17,7 @@ export interface County extends OfCounty {
   readonly both_differ: number;
   readonly ours_only: number;
   readonly theirs_only: number;
+  readonly theirs_unidentified: number;
   readonly agreement_rate: number | null;
   readonly encroachments: number;
   readonly county_published_on: string | null;

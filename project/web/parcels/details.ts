@@ -5,7 +5,7 @@ import type { Finding } from "./data.ts";
 import { findKind, type Kind } from "./kinds.ts";
 
 const MAX_IN_POPUP = 20;
-const MAX_IN_LIST = 12;
+export const MAX_IN_LIST = 12;
 
 function describe(finding: Finding, kinds: readonly Kind[]): HTMLElement {
   const { label, colour } = findKind(kinds, finding.finding_kind);

@@ -3,7 +3,7 @@ import { byId, fill } from "../shared/dom.ts";
 import { type Bounds, createMap, tileSource } from "../shared/map.ts";
 import { distinctBy, MapPopup, onFeatureClick } from "../shared/popups.ts";
 import type { Finding } from "./data.ts";
-import { inViewList, popupContent } from "./details.ts";
+import { inViewList, MAX_IN_LIST, popupContent } from "./details.ts";
 import type { Kind } from "./kinds.ts";
 import { CLICKABLE_LAYERS, findingLayers, SHAPES_FROM_ZOOM, type Shown } from "./layers.ts";
 
@@ -25,31 +25,39 @@ function centreOf({ geometry }: MapGeoJSONFeature): LngLatLike {
   return bounds.getCenter();
 }
 
-/** Keeps the list of the findings nearest the centre up to date, and the focus where it was in it. */
-function listFindings(
-  map: MapLibre,
-  popup: MapPopup,
-  kinds: readonly Kind[],
-  open: (finding: Finding, at: LngLatLike) => void,
-): void {
-  const list = byId("in-view");
-  map.on("idle", () => {
-    // While a popup is open the list stands still, so that closing it returns the reader to the same entry.
-    if (popup.isOpen) return;
-    const middle = map.project(map.getCenter());
-    const places = new Map(
-      distinctBy("finding_id", map.queryRenderedFeatures({ layers: CLICKABLE_LAYERS }))
-        .map((feature) => ({ finding: findingOf(feature), at: centreOf(feature) }))
-        .map((place) => ({ ...place, pixels: map.project(place.at).dist(middle) }))
-        .sort((a, b) => a.pixels - b.pixels)
-        .map(({ finding, at }) => [finding, at]),
+/** Searches outwards, since the whole view may hold tens of thousands. */
+function nearestFindings(map: MapLibre): Map<Finding, LngLatLike> {
+  const middle = map.project(map.getCenter());
+  let features: MapGeoJSONFeature[] = [];
+  for (let reach = 16; features.length < MAX_IN_LIST && reach < 2 * Math.max(middle.x, middle.y); reach *= 2) {
+    const [x, y] = [Math.min(reach, middle.x), Math.min(reach, middle.y)];
+    const found = map.queryRenderedFeatures(
+      [
+        [middle.x - x, middle.y - y],
+        [middle.x + x, middle.y + y],
+      ],
+      { layers: CLICKABLE_LAYERS },
     );
-    const focused = list.querySelector<HTMLElement>(":focus")?.dataset.finding;
-    fill(list, ...inViewList([...places.keys()], kinds, (finding) => open(finding, places.get(finding) as LngLatLike)));
-    [...list.querySelectorAll("button")]
-      .find((item) => item.dataset.finding === focused)
-      ?.focus({ preventScroll: true });
-  });
+    features = distinctBy("finding_id", found);
+  }
+  return new Map(
+    features
+      .map((feature) => ({ finding: findingOf(feature), at: centreOf(feature) }))
+      .map((place) => ({ ...place, pixels: map.project(place.at).dist(middle) }))
+      .sort((a, b) => a.pixels - b.pixels || a.finding.finding_id.localeCompare(b.finding.finding_id))
+      .map(({ finding, at }) => [finding, at]),
+  );
+}
+
+/** Lists the findings nearest the centre again, and keeps the focus in the list if it was there. */
+function listFindings(map: MapLibre, kinds: readonly Kind[], open: (finding: Finding, at: LngLatLike) => void): void {
+  const list = byId("in-view");
+  const places = nearestFindings(map);
+  const focused = list.querySelector<HTMLElement>(":focus")?.dataset.finding;
+  fill(list, ...inViewList([...places.keys()], kinds, (finding) => open(finding, places.get(finding) as LngLatLike)));
+  if (focused === undefined) return;
+  const items = [...list.querySelectorAll("button")];
+  (items.find((item) => item.dataset.finding === focused) ?? items[0])?.focus({ preventScroll: true });
 }
 
 export async function createFindingsMap(
@@ -58,11 +66,15 @@ export async function createFindingsMap(
   bounds: Bounds,
 ): Promise<FindingsMap | undefined> {
   let shown: Shown = { ...filters, selected: [] };
-  const [shapes, points] = await Promise.all([tileSource("data/parcel_tiles"), tileSource("data/parcel_points")]);
+  const [shapes, points, outlines] = await Promise.all([
+    tileSource("data/parcel_tiles"),
+    tileSource("data/parcel_points"),
+    tileSource("data/parcel_outlines"),
+  ]);
   const content = {
     label: "Map of findings",
     bounds,
-    sources: { shapes, points },
+    sources: { shapes, points, outlines },
     layers: findingLayers(kinds, shown),
   };
   const map = await createMap(byId("map"), content);
@@ -81,10 +93,12 @@ export async function createFindingsMap(
     if (features.length === 0) popup.close();
     else open(distinctBy("finding_id", features).map(findingOf), at);
   });
-  listFindings(map, popup, kinds, (finding, at) => {
+  const visit = (finding: Finding, at: LngLatLike): void => {
     if (map.getZoom() < SHAPES_FROM_ZOOM) map.jumpTo({ center: at, zoom: CLOSE_ZOOM });
     open([finding], at);
-  });
+  };
+  // While a popup is open the list stands still, so that closing it returns the reader to the same entry.
+  map.on("idle", () => popup.isOpen || listFindings(map, kinds, visit));
   return {
     map,
     filter(next) {

@@ -15,6 +15,8 @@ export interface Shown {
 const SHAPES = { source: "shapes", "source-layer": "findings", minzoom: SHAPES_FROM_ZOOM };
 const POINTS = { source: "points", "source-layer": "findings" };
 
+const INK = "#1b2430";
+
 export const CLICKABLE_LAYERS = ["fills", "dots"];
 
 function isAmong(property: string, values: Iterable<string>): ExpressionSpecification {
@@ -37,37 +39,52 @@ export function findingLayers(kinds: readonly Kind[], { county, hidden, selected
   const isSelected = isAmong("finding_id", selected);
   // A sliver must lie above the whole lots around it.
   const smallestOnTop: ExpressionSpecification = ["-", ["coalesce", ["get", "area_sqft"], 0]];
-  const outline = { "line-color": colour, "line-width": 2 };
+  const outline = {
+    "line-color": INK,
+    "line-width": ["interpolate", ["linear"], ["zoom"], SHAPES_FROM_ZOOM, 0.5, 18, 1.5] as ExpressionSpecification,
+  };
   return [
+    {
+      ...SHAPES,
+      source: "outlines",
+      "source-layer": "parcels",
+      id: "overlapping-parcels",
+      type: "fill",
+      filter: where(),
+      paint: { "fill-color": "#00000012", "fill-outline-color": "#6b7480" },
+    },
+    // Gives a sliver its colour however thin it is. It would blur the state's dashes.
+    {
+      ...SHAPES,
+      id: "rims",
+      type: "line",
+      filter: where(["!", isStates]),
+      layout: { "line-join": "round" },
+      paint: { "line-color": colour, "line-width": 4, "line-opacity": 0.6 },
+    },
     {
       ...SHAPES,
       id: "fills",
       type: "fill",
       filter: where(),
       layout: { "fill-sort-key": smallestOnTop },
-      paint: { "fill-color": colour, "fill-opacity": 0.5 },
+      paint: { "fill-color": colour, "fill-opacity": 0.75 },
     },
-    {
-      ...SHAPES,
-      id: "county-outlines",
-      type: "line",
-      filter: where(["!", isStates]),
-      layout: { "line-sort-key": smallestOnTop },
-      paint: outline,
-    },
+    { ...SHAPES, id: "county-outlines", type: "line", filter: where(["!", isStates]), paint: outline },
     {
       ...SHAPES,
       id: "state-outlines",
       type: "line",
       filter: where(isStates),
-      paint: { ...outline, "line-dasharray": [2, 1.5] },
+      paint: { ...outline, "line-dasharray": [3, 2] },
     },
     {
       ...SHAPES,
       id: "selection",
       type: "line",
       filter: where(isSelected),
-      paint: { "line-color": "#000", "line-width": 2, "line-gap-width": 2 },
+      layout: { "line-join": "round" },
+      paint: { "line-color": INK, "line-width": 2.5, "line-offset": -5 },
     },
     {
       ...POINTS,
@@ -78,7 +95,7 @@ export function findingLayers(kinds: readonly Kind[], { county, hidden, selected
       paint: {
         "circle-color": colour,
         "circle-radius": ["interpolate", ["linear"], ["zoom"], 6, 2.5, SHAPES_FROM_ZOOM, 5],
-        "circle-stroke-color": "#1b2430",
+        "circle-stroke-color": INK,
         "circle-stroke-width": ["interpolate", ["linear"], ["zoom"], 8, 0, 12, 0.75],
       },
     },

@@ -40,7 +40,8 @@ function showLegend({ counts }: Figures, kinds: readonly Kind[], hidden: Set<str
 
 startPage(async () => {
   const all = await loadFigures();
-  if (all.counties.some((county) => county.is_sample)) showSampleNotice("Washington");
+  const isSample = all.counties.some((county) => county.is_sample);
+  if (isSample) showSampleNotice("Washington");
   const kinds = kindsOf(all.counts);
   const hidden = new Set(readSetting("hide")?.split("."));
   let county = all.counties.find((it) => it.county_fips === readSetting("county"))?.county_fips ?? "";
@@ -64,7 +65,9 @@ startPage(async () => {
   fill(byId("county"), picker);
   showCounty();
 
-  const findings = await createFindingsMap(kinds, { county, hidden }, area());
+  // Sample counties are small patches far apart, which seen together are specks.
+  const firstPatch = isSample && county === "" ? boundsOf(all.counties.slice(0, 1)) : undefined;
+  const findings = await createFindingsMap(kinds, { county, hidden }, firstPatch ?? area());
   if (findings === undefined) return;
   const showMarkers = addCountyMarkers(findings.map, (fips) => {
     [...picker.querySelectorAll("input")].find((input) => input.value === fips)?.click();

@@ -58,7 +58,7 @@ export function scorecardTable({ counties, checks }: Figures): HTMLElement {
   const groups = names.map((name) => ({
     title: GROUP_TITLES.get(name) ?? name,
     rows: groupBy(
-      checks.filter((check) => check.check_group === name),
+      checks.filter((check) => check.check_group === name).sort((a, b) => a.label.localeCompare(b.label)),
       (check) => check.check_name,
     ),
   }));
@@ -69,13 +69,21 @@ export function scorecardTable({ counties, checks }: Figures): HTMLElement {
       { title: "Check", cell: ([check]) => check?.label },
       ...placeColumns<Check>(places, ({ flagged, rate }) => [
         formatCount(flagged),
-        flagged > 0 && aside(formatShare(rate)),
+        aside(flagged > 0 ? formatShare(rate) : ""),
       ]),
     ],
   });
 }
 
-function agreementCell({ comparison, meaning, agree, disagree, drift, ours_absent, theirs_absent }: FieldAgreement): Child[] {
+function agreementCell({
+  comparison,
+  meaning,
+  agree,
+  disagree,
+  drift,
+  ours_absent,
+  theirs_absent,
+}: FieldAgreement): Child[] {
   const explanation = meaning !== null && aside(meaning);
   if (comparison === "incomparable") return ["not comparable", explanation];
   const counts = [

@@ -23,7 +23,7 @@ export interface MapContent {
 }
 
 const BACKGROUND = "#f3f1ea";
-const FIT = { padding: 48, maxZoom: 17 };
+const FIT = { padding: { top: 48, bottom: 24, left: 72, right: 72 }, maxZoom: 17 };
 
 /** A `tiles` export as a source. Its address is made absolute, since the worker has no page to start from. */
 export async function tileSource(folder: string): Promise<SourceSpecification> {
@@ -70,6 +70,7 @@ function start(container: HTMLElement, { label, bounds, sources, layers }: MapCo
     fitBoundsOptions: FIT,
     maxZoom: 20,
     maxPitch: 0,
+    attributionControl: { compact: false },
     dragRotate: false,
     // On a phone, one finger must still scroll the page.
     cooperativeGestures: matchMedia("(pointer: coarse)").matches,
