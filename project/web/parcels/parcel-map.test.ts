@@ -95,13 +95,15 @@ describe.skipIf(!hasBrowser)("the parcel findings map", () => {
   });
 
   test("a finding opens and closes by keyboard", async () => {
-    const finding = await findingWhere("finding_kind = 'theirs_unidentified'");
+    const finding = await findingWhere("finding_kind = 'theirs_only'");
     const page = await open(finding.view);
     await drawn(page);
     await page.getByRole("checkbox", { name: "Quarantined" }).focus();
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
-    expect(await page.locator('[role="dialog"]:focus').textContent()).toMatch(/no id[^]*the state's$/);
+    expect(await page.locator('[role="dialog"]:focus').textContent()).toMatch(
+      /^Only in the state's layer[^]*the state's$/,
+    );
     await page.keyboard.press("Escape");
     expect(await page.getByRole("dialog").count()).toBe(0);
     expect(await page.locator(":focus").getAttribute("data-finding")).toBe(finding.finding_id);
