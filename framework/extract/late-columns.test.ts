@@ -66,3 +66,11 @@ test("takes new values in a `volatile` column for no change", async () => {
   expect((await project.load([{ id: 1, OBJECTID: 2 }])).output).toContain("0 new versions");
   expect(await project.query("select objectid::int from raw.things")).toEqual([{ objectid: 2 }]);
 });
+
+test("loses and changes no row when a value deep in a file needs COPY's text format", async () => {
+  const project = await createLines({ key: "id" });
+  const records = [...many, { id: -1, size: 1, padding: "a\0b" }];
+  expect((await project.load(records)).output).toMatch(/3,001 rows[^]*U\+FFFD/);
+  expect((await project.load(records.toReversed())).output).toContain("0 new versions, 0 closed");
+  expect(await project.query("select padding from raw.things where id < 0")).toEqual([{ padding: "a\uFFFDb" }]);
+});

@@ -42,7 +42,8 @@ test("Postgres stores the same values from either format", async () => {
   expect(await connection.copyFrom("copy binary_rows from stdin with (format binary)", binary)).toBe(rows.length);
   await connection.copyFrom("copy text_rows from stdin", new TextCopyEncoder().encode(types, rows));
   const [fromBinary, fromText] = await connection.execute("table binary_rows; table text_rows");
-  expect(fromBinary!.rows).toEqual(fromText!.rows);
+  const sorted = (result) => result.rows.map((cells) => JSON.stringify(cells)).sort();
+  expect(sorted(fromBinary)).toEqual(sorted(fromText));
 });
 
 test.for([

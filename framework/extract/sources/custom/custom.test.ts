@@ -58,3 +58,16 @@ test("publishes nothing, and ends, when a publisher repeats a page for ever", as
   });
   expect((await project.runInProcess("extract")).output).toMatch(/same cursor.*nothing was published/);
 });
+
+test("keeps WKB as it is given, even with a ring that does not close", async () => {
+  const open = `01030000000100000002000000${"0".repeat(32)}${"000000000000f03f".repeat(2)}`;
+  const project = await createProject({
+    "manifest.yml": manifest({}),
+    "mine.ts": `export default {
+      columns: { geom: { type: "geometry", srid: 3435 } },
+      async *read() { yield { records: [{ geom: Buffer.from("${open}", "hex") }] }; },
+    };`,
+  });
+  expect((await project.runInProcess("extract")).output).toContain("1 row");
+  expect(await project.query("select st_npoints(geom) from raw.things")).toEqual([{ st_npoints: 2 }]);
+});
