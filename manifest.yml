@@ -241,6 +241,21 @@ sites:
       - parcel_points
       - parcel_outlines
 
+sites:
+  - name: bikes
+    pages: [project/web/dist/bikes]
+    exports:
+      - bike_summary
+      - bike_network
+      - bike_ground
+      - bike_crash_points
+      - bike_theft_points
+      - bike_parking
+      - bikeways
+      - bike_stops
+      - bike_crash_hotspots
+      - bike_theft_hotspots
+
 schedule:
   cron: "0 6 * * *"
   timezone: America/Chicago

@@ -19,6 +19,8 @@ city as (select st_extent(geom) as box from {{ ref('stg_chicago__community_areas
 select
     crashes.*,
     thefts.*,
+    (select coalesce(max(severity_score), 0) from {{ ref('bike_crash_hotspots') }}) as top_crash_score,
+    (select coalesce(max(reports), 0) from {{ ref('bike_theft_hotspots') }}) as top_theft_reports,
     (select count(*) from {{ ref('bike_parking') }})::integer as parking_places,
     (select count(*) from {{ ref('cycling_points_of_interest') }})::integer as stops,
     (select coalesce(sum(length_m), 0) from {{ ref('cycling_infrastructure') }})::integer as bikeway_m,

@@ -12,11 +12,14 @@ const CLUSTER_SHIFTS: Partial<Record<Theme, [number, number]>> = {
 const IS_CLUSTER: ExpressionSpecification = ["has", "point_count"];
 
 export function themeSource(theme: Theme): SourceSpecification {
-  const clusters = theme in CLUSTER_SHIFTS && { cluster: true, clusterRadius: 110, clusterMaxZoom: 13 };
+  const clusters = theme in CLUSTER_SHIFTS && { cluster: true, clusterRadius: 65, clusterMaxZoom: 13 };
   return { type: "geojson", data: new URL(`data/${theme}.geojson`, location.href).href, ...clusters };
 }
 
-function byZoom(far: number | ExpressionSpecification, near: number | ExpressionSpecification): ExpressionSpecification {
+function byZoom(
+  far: number | ExpressionSpecification,
+  near: number | ExpressionSpecification,
+): ExpressionSpecification {
   return ["interpolate", ["exponential", 1.4], ["zoom"], 9, far, 17, near];
 }
 
@@ -30,7 +33,9 @@ function lookUp<Entry>(
 }
 
 function groundLayers(): LayerSpecification[] {
-  const of = (kind: string): { id: string; source: string; "source-layer": string; filter: ExpressionSpecification } => ({
+  const of = (
+    kind: string,
+  ): { id: string; source: string; "source-layer": string; filter: ExpressionSpecification } => ({
     id: kind,
     source: "ground",
     "source-layer": "ground",
@@ -92,7 +97,7 @@ function pointLayers(theme: Theme): LayerSpecification[] {
       // A style without glyphs draws text in the browser's own fonts.
       layout: {
         "text-field": ["get", "point_count_abbreviated"],
-        "text-font": ["sans-serif"],
+        "text-font": ["Arial Bold", "sans-serif"],
         "text-size": 11,
         "text-allow-overlap": true,
       },

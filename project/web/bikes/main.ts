@@ -29,7 +29,7 @@ interface Summary {
   readonly is_sample: boolean;
 }
 
-const CREDIT = "City of Chicago, Bike Index, © <a href='https://www.openstreetmap.org/copyright'>OpenStreetMap</a>";
+const CREDIT = "© <a href='https://www.openstreetmap.org/copyright'>OpenStreetMap</a>";
 
 function aboutOf(summary: Summary): string {
   const unlocated = summary.unlocated_crashes + summary.unlocated_thefts;
@@ -38,6 +38,7 @@ function aboutOf(summary: Summary): string {
     unlocated > 0 ? `Reports without a place, and so not drawn: ${formatCount(unlocated)}.` : "",
     "Police theft reports include scooters and motorcycles.",
     "The safer route prefers bikeways and streets with fewer recorded crashes. It is no promise of safety.",
+    "Data from the City of Chicago, Bike Index and OpenStreetMap's contributors.",
   ].join(" ");
 }
 
@@ -111,7 +112,8 @@ startPage(async () => {
   const themed = layers.flatMap((layer) => ("source" in layer && layer.source in THEMES ? [layer] : []));
   applyToggles = () => {
     popup.close();
-    for (const { id, source } of themed) map.setLayoutProperty(id, "visibility", shown.has(source) ? "visible" : "none");
+    for (const { id, source } of themed)
+      map.setLayoutProperty(id, "visibility", shown.has(source) ? "visible" : "none");
   };
   applyToggles();
   const clickable = themed.filter(({ type }) => type !== "symbol").map(({ id }) => id);
