@@ -155,7 +155,7 @@ export function placeOf({ lots, corner, bearingDegrees }: County, scale: number)
 
 export function inCounty({ idOf, town }: County, row: Row): CountyRow {
   const id = row.parcelNumber === null ? null : idOf(row.parcelNumber);
-  return { ...row, id, city: town?.city ?? null, zip: town ? (row.oddZip ?? town.zip) : null };
+  return { id, city: town?.city ?? null, zip: town ? (row.oddZip ?? town.zip) : null, ...row };
 }
 
 /** Each later `edition` is a day newer, and values every building higher. */

@@ -31,14 +31,14 @@ export interface Table<Item> {
 const GENERATED = "Generated sample data.";
 
 export function layerOf<Item>({ fields, count, itemAt, editedAt, shapes }: Table<Item>): ServedLayer {
-  const entries = Object.entries(fields);
+  const entries = Object.entries(fields).map(([name, [type, value, domain]]) => ({ name, type, value, domain }));
   const converter = shapes && shapes.srid !== 2927 ? proj4(PROJECTIONS[2927], PROJECTIONS[shapes.srid]) : undefined;
   const publish = (point: Point): number[] =>
     (converter?.forward(point) ?? point).map((value) => Math.round(value * 1e4) / 1e4);
   return {
     fields: [
       { name: "OBJECTID", type: "esriFieldTypeOID", description: GENERATED },
-      ...entries.map(([name, [type, , domain]]) => ({ name, type: `esriFieldType${type}`, domain })),
+      ...entries.map(({ name, type, domain }) => ({ name, type: `esriFieldType${type}`, domain })),
     ],
     ...(shapes && { geometryType: "esriGeometryPolygon", spatialReference: { wkid: shapes.srid } }),
     count,
@@ -48,7 +48,7 @@ export function layerOf<Item>({ fields, count, itemAt, editedAt, shapes }: Table
     featureAt(index) {
       const item = itemAt(index);
       const attributes: Record<string, unknown> = { OBJECTID: index + 1 };
-      for (const [name, [, value]] of entries) attributes[name] = value(item);
+      for (const { name, value } of entries) attributes[name] = value(item);
       const ring = shapes?.ringOf(item);
       return { attributes, geometry: ring ? { rings: [ring.map(publish)] } : undefined };
     },

@@ -62,41 +62,33 @@ export function lotBehind(lot: number): number {
   return lot ^ 1;
 }
 
-export type Outline = "whole" | "bow_tie" | "collapsed" | "encroaching" | "sliver" | "front_half" | "back_half";
+// prettier-ignore
+const FRONT: Point[] = [[0, 110], [0.2, 112], [0.4, 113], [0.6, 113], [0.8, 112], [1, 110]];
+/** Each outline's corners, as a share of the lot's width and as feet from its back line. */
+// prettier-ignore
+const OUTLINES = {
+  whole: [[0, 0], ...FRONT, [1, 0]],
+  bow_tie: [[0, 0], [1, 110], [0, 110], [1, 0]],
+  collapsed: [[0, 0], [0, 110], [0, 0]],
+  encroaching: [[0, 0], ...FRONT, [1, 0], [0.5, -12]],
+  sliver: [[0, 0], [0, 20], [0.01, 20], [0.01, 1]],
+  front_half: [[0, 0], ...FRONT],
+  back_half: [[0, 0], [1, 110], [1, 0]],
+} satisfies Record<string, Point[]>;
+export type Outline = keyof typeof OUTLINES;
 
 /** Neighbours share their corners exactly, and each lot's frontage bows into the street. */
 export function ringOf(place: Place, lot: number, outline: Outline): Ring {
   const column = (lot % LOTS_PER_BLOCK) >> 1;
   const block = Math.floor(lot / LOTS_PER_BLOCK);
   const side = (line: number): number => line * FEET.width + new Random(block * 16 + line).integer(-10, 10);
-  const [left, right] = [side(column), side(column + 1)];
-  const across = (share: number): number => left + share * (right - left);
-
-  const [backLeft, backRight]: [Point, Point] = [
-    [left, 0],
-    [right, 0],
-  ];
-  const [frontLeft, frontRight]: [Point, Point] = [
-    [left, FEET.depth],
-    [right, FEET.depth],
-  ];
-  const frontage = [2, 3, 3, 2].map((bow, index): Point => [across((index + 1) / 5), FEET.depth + bow]);
-  const front = [frontLeft, ...frontage, frontRight];
-  const outlines: Record<Outline, () => Point[]> = {
-    whole: () => [backLeft, ...front, backRight],
-    bow_tie: () => [backLeft, frontRight, frontLeft, backRight],
-    collapsed: () => [backLeft, frontLeft, backLeft],
-    encroaching: () => [backLeft, ...front, backRight, [across(0.5), -12]],
-    sliver: () => [backLeft, [left, 20], [left + 0.6, 20], [left + 0.6, 1]],
-    front_half: () => [backLeft, ...front],
-    back_half: () => [backLeft, frontRight, backRight],
-  };
-
+  const left = side(column);
+  const width = side(column + 1) - left;
   // Odd lots are mirrored across the block's spine, which also turns their rings around.
   const facing = lot % 2 === 0 ? 1 : -1;
   const toMap = blockToMap(place, block);
-  const points = outlines[outline]().map(([x, y]) => toMap(x, facing * y));
-  const ring = [...points, ...points.slice(0, 1)];
+  const ring = OUTLINES[outline].map((corner) => toMap(left + corner[0] * width, facing * corner[1]));
+  ring.push(toMap(left, 0));
   return facing === 1 ? ring : ring.reverse();
 }
 
@@ -112,11 +104,11 @@ function blockToMap({ origin, bearingDegrees, neighbourhoods }: Place, block: nu
 }
 
 export function squareFeet(ring: Ring): number {
-  const [x0, y0] = ring[0] ?? [0, 0];
-  return Math.abs(
-    ring.slice(1).reduce((sum, [x, y], index) => {
-      const [lastX, lastY] = ring[index] ?? [x, y];
-      return sum + ((lastX - x0) * (y - y0) - (x - x0) * (lastY - y0)) / 2;
-    }, 0),
-  );
+  let twice = 0;
+  for (let index = 1; index < ring.length; index++) {
+    const from = ring[index - 1] as Point;
+    const to = ring[index] as Point;
+    twice += (to[0] - from[0]) * (to[1] + from[1]);
+  }
+  return Math.abs(twice) / 2;
 }

@@ -116,9 +116,10 @@ export function rowAt(place: Place, side: Side, index: number): Row {
     acres: 0,
     ring: null,
   };
-  const { outline = "whole", ...changed } = change(sound);
+  const changed = change(sound);
+  const { outline = "whole" } = changed;
   const ring = outline && ringOf(place, lot, outline);
   // A bow-tie's two loops cancel out, but together they cover half of the lot.
   const area = outline === "bow_tie" ? squareFeet(ringOf(place, lot, "whole")) / 2 : squareFeet(ring ?? []);
-  return { ...sound, acres: Number((area / 43_560).toFixed(5)), ring, ...changed };
+  return Object.assign(sound, { acres: Math.round(area / 0.4356) / 1e5, ring }, changed);
 }
