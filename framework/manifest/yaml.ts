@@ -5,6 +5,9 @@ import { indexPositions, type LineAndColumn } from "./yaml-positions.ts";
 import { DBT_YAML_SCHEMA } from "./yaml-schema.ts";
 
 const MAX_EXPANDED_VALUES = 1_000_000;
+/** Each repair reads the file again. */
+const MAX_REPAIRS = 500;
+const MAX_INDENT = 100;
 
 /** A value from a YAML file, and where its parts stand. */
 export interface Located<T = unknown> {
@@ -19,20 +22,32 @@ export interface YamlOptions {
 }
 
 /** Reads one YAML document; an empty one is `null`. Positions cost nothing until a line or column is read. */
-export function parseYaml(text: string, file: string, options: YamlOptions = {}): Located {
+export function parseYaml(written: string, file: string, options: YamlOptions = {}): Located {
   const { schema = DBT_YAML_SCHEMA, onDuplicateKey } = options;
-  const load = (lastKeyWins: boolean): unknown[] => {
+  let text = written;
+  let lastKeyWins = false;
+  let documents: unknown[] | undefined;
+  let shallowLine: TsdbtError | undefined;
+  for (let repairs = 0; documents === undefined; repairs++) {
     try {
-      return loadAll(text, { schema, json: lastKeyWins });
+      documents = loadAll(text, { schema, json: lastKeyWins });
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const problem = describeMistake(error, text, file);
-      if (onDuplicateKey === undefined || lastKeyWins || !error.reason.includes("duplicated")) throw problem;
-      onDuplicateKey(problem);
-      return load(true);
+      const repaired = repairs < MAX_REPAIRS ? tidied(text, error) : undefined;
+      if (repaired !== undefined) {
+        if (error.reason.startsWith("deficient")) shallowLine ??= problem;
+        text = repaired;
+      } else if (onDuplicateKey !== undefined && !lastKeyWins && error.reason.includes("duplicated")) {
+        onDuplicateKey(problem);
+        lastKeyWins = true;
+      } else {
+        // A quote that is never closed shows best where its text first runs into other keys.
+        throw (/end of the|deficient/.test(error.reason) && shallowLine) || problem;
+      }
     }
-  };
-  const [value = null, ...others] = load(false);
+  }
+  const [value = null, ...others] = documents;
   if (others.some((document) => document !== null)) {
     throw new TsdbtError("project", "This file holds more than one YAML document.", {
       location: { file },
@@ -46,6 +61,20 @@ export function parseYaml(text: string, file: string, options: YamlOptions = {})
     });
   }
   return { value, locate: locator(text, file) };
+}
+
+/** The text without a liberty that dbt's reader allows and YAML does not, if that is what the error is about. */
+function tidied(text: string, { mark, reason }: YAMLException): string | undefined {
+  if (!mark) return undefined;
+  // A comment needs no space before it after a quote or a bracket.
+  const [before, rest] = [text.slice(0, mark.position), text.slice(mark.position)];
+  if (rest.startsWith("#") && /\S/.test(before.slice(-1))) return `${before} ${rest}`;
+  if (reason !== "deficient indentation") return undefined;
+  // Lines inside brackets and quotes may start anywhere, since the space before them means nothing.
+  const lines = text.split("\n");
+  const deepest = lines.slice(0, mark.line).reduce((most, each) => Math.max(most, each.search(/[^ -]/)), 0);
+  lines[mark.line] = " ".repeat(Math.min(deepest + 1, MAX_INDENT)) + (lines[mark.line]?.trimStart() ?? "");
+  return lines.join("\n");
 }
 
 /** How many values `data` holds with each alias written out: infinitely many if one holds itself. */

@@ -124,6 +124,17 @@ test("a test whose macros commit runs only on what is published", async () => {
   expect(await project.query("table seen")).toEqual([{ n: 1 }]);
 });
 
+test("a package's test may use its macros' bare names while the project loads", async () => {
+  const project = await dbtProject({
+    "dbt_packages/kit/macros/m.sql": `{% macro nothing() %}select where false{% endmacro %}
+{% test fine(model) %}{{ kit.nothing() if execute else nothing() }}{% endtest %}`,
+    "models/a.sql": "select 1 as n",
+    "models/a.yml": "models: [{name: a, data_tests: [kit.fine]}]",
+  });
+  await succeed(project, "build");
+  expect(statuses(project)).toEqual({ a: "success", kit_fine_a_: "pass" });
+});
+
 test("wrapped incrementals and seeds are built, tested and withheld as usual", async () => {
   const wrap = (
     name: string,

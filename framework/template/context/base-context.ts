@@ -46,6 +46,8 @@ export abstract class BaseContext extends Namespace implements Context {
   abstract isIncremental(): boolean | Promise<boolean>;
   /** The names that differ between loading and running, such as `this` and `graph`. */
   protected abstract readonly ownNames: Members<never>;
+  /** What a name means that has no other meaning. */
+  protected lastResort?(name: string): Value | undefined;
 
   constructor({ settings, invocation, macros }: Workspace, packageName: string) {
     super();
@@ -87,7 +89,7 @@ export abstract class BaseContext extends Namespace implements Context {
     if (name === "context") return this;
     let value = this.known.get(name);
     if (value !== undefined) return value;
-    value = this.macroNamed(name) ?? this.namespaceNamed(name) ?? this.contextName(name);
+    value = this.macroNamed(name) ?? this.namespaceNamed(name) ?? this.contextName(name) ?? this.lastResort?.(name);
     if (value !== undefined) this.known.set(name, value);
     return value;
   }

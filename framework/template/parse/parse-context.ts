@@ -97,6 +97,13 @@ export class ParseContext extends BaseContext {
     return definition.macro;
   }
 
+  /** While dbt loads a test, the macros of its package can call each other by their bare names. */
+  protected override lastResort(name: string): Value | undefined {
+    if (this.subject.resourceType !== "test") return undefined;
+    const packages = this.calls.macros.map((uniqueId) => uniqueId.split(".")[1] ?? "");
+    return packages.map((packageName) => this.macros.inPackage(packageName, name)?.macro).find(Boolean);
+  }
+
   protected override useBuiltIn(name: string): Value | undefined {
     const macro = this.builtIn(name);
     if (macro !== undefined) this.noteMacro(BUILT_IN_PREFIX + name);
