@@ -12,7 +12,8 @@ import { expectOnlyLoopback, sampleProject } from "./testing/sample-project.ts";
 /** Three neighbourhoods of King, and one or two of each other county. */
 const SCALE = 0.0012;
 const EXTRACT = ["extract", "--select", "source:wa_counties", "source:wa_state"];
-const BUILD = ["build", "--warn-error", "--exclude", "+community_area_cycling"];
+const MARTS = ["--select", "+models/marts/parcels"];
+const BUILD = ["build", "--warn-error", ...MARTS];
 
 async function succeed(project, args) {
   const { code, output } = await project.runInProcess(...args);
@@ -171,6 +172,10 @@ test("finds just what was planted, and after one county republishes builds only 
 
   await succeed(project, BUILD);
   expect(builtModels(project)).toEqual([]);
+  // Only the catalog cannot be vouched for.
+  const { stdout: plan } = await project.runInProcess("plan", ...MARTS);
+  expect(plan).toMatch(/UNCHANGED +table int_parcel_overlaps__king/);
+  expect(plan.split("\n").filter((line) => line.startsWith("RUN") && !line.includes("spatial_index"))).toEqual([]);
 
   const buildings = () => column(project, "select sum(value_building)::float8 from dim_parcel");
   const [before] = await buildings();
@@ -230,6 +235,13 @@ test("a fifth county is a block and a one-line model", async () => {
       "select county_name, meaning from agg_field_agreement where field_name = 'situs_city' and incomparable > 0",
     ),
   ).toEqual([{ county_name: "Thurston", meaning: "the county's seat" }]);
+});
+
+test("builds on raw tables without rows, as in CI", async () => {
+  const project = await sampleProject(parcelPublisher(0));
+  await succeed(project, [...EXTRACT, "--schema-only"]);
+  await succeed(project, BUILD);
+  expect(await column(project, "select source_rows from agg_county_summary")).toEqual([0, 0, 0, 0]);
 });
 
 test.each([

@@ -45,7 +45,10 @@ export class Comparables {
     this.#sales = sales;
     this.#traits = traits.map((feature) => ({
       feature,
-      cuts: cutPoints(sales.map((sale) => sale.numbers[feature] ?? Number.NaN), RANK_SHARES),
+      cuts: cutPoints(
+        sales.map((sale) => sale.numbers[feature] ?? Number.NaN),
+        RANK_SHARES,
+      ),
     }));
     this.#eastScale = METRES_PER_DEGREE * Math.cos((mean(sales.map((sale) => sale.latitude)) * Math.PI) / 180);
     this.#width = 2 + traits.length;

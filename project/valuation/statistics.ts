@@ -24,7 +24,7 @@ export function cutPoints(values: ArrayLike<number>, shares: readonly number[]):
 /** How many of the rising `cuts` are less than `value`. */
 export function countBelow(cuts: readonly number[], value: number): number {
   let low = 0;
-  for (let high = cuts.length; low < high; ) {
+  for (let high = cuts.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (cuts[middle]! < value) low = middle + 1;
     else high = middle;

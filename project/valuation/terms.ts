@@ -23,7 +23,10 @@ export class Terms {
     let count = 0;
     const numbers = sales.map(numbersOf);
     this.curves = numbers[0]!.map((_, feature) => {
-      const knots = cutPoints(numbers.map((row) => row[feature] ?? Number.NaN), KNOT_SHARES);
+      const knots = cutPoints(
+        numbers.map((row) => row[feature] ?? Number.NaN),
+        KNOT_SHARES,
+      );
       const first = count;
       count += 1 + knots.length;
       return { first, knots };

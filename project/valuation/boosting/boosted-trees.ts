@@ -30,7 +30,10 @@ export class BoostedTrees {
 
   constructor(rows: BinnedRows, targets: Float64Array, folds: Uint8Array, settings: BoostingSettings, random: Random) {
     const start = (this.#start = mean(targets));
-    const spread = quantile(targets.map((target) => Math.abs(target - start)), 0.5);
+    const spread = quantile(
+      targets.map((target) => Math.abs(target - start)),
+      0.5,
+    );
     const scale = settings.robustBeyond * Math.max(spread, 1e-6);
     const workspace = new TreeWorkspace(rows);
     const totals = Array.from({ length: FOLDS }, () => new Float64Array(rows.count).fill(start));
