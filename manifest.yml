@@ -240,8 +240,6 @@ sites:
       - parcel_tiles
       - parcel_points
       - parcel_outlines
-
-sites:
   - name: bikes
     pages: [project/web/dist/bikes]
     exports:
