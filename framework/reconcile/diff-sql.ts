@@ -54,7 +54,8 @@ export function diffSql(query: DiffQuery): string {
   const cells = query.columns.map(cellOf).join(",\n    ") || "(0, null::text, false, false, null::text, null::text)";
   const cut = (value: string): string =>
     `case when is_shape and length(${value}) > ${MAX_SHAPE_CHARACTERS} then left(${value}, ${MAX_SHAPE_CHARACTERS}) || '…' else ${value} end`;
-  const respelled = `${normalText(`a collate "default"`)} is not distinct from ${normalText(`b collate "default"`)}`;
+  const [a, b] = [`a collate "default"`, `b collate "default"`];
+  const respelled = `(upper(${a}) = upper(${b}) or ${normalText(a)} is not distinct from ${normalText(b)})`;
   const list = (rows: string): string => `(select coalesce(json_agg(item), '[]') from (${rows}) as item)`;
   return `with reconciled as materialized (
 ${reconcileSql({ ours: query.ours, theirs: query.theirs, keys, fields, gapsDiffer: true })}

@@ -32,8 +32,14 @@ export interface DiffOptions {
 /** The reconciliation has three columns for each, and Postgres allows 1,664. */
 const MAX_COLUMNS = 500;
 
-// Compiling hundreds of comparisons takes longer than running them.
-const SETTINGS = ["set transaction read only", "set local jit = off", "set local extra_float_digits = 3"];
+const SETTINGS = [
+  "set transaction read only",
+  // Compiling hundreds of comparisons takes longer than running them.
+  "set local jit = off",
+  "set local extra_float_digits = 3",
+  // At Postgres's default of 4 MB, every join and grouping would go to disk.
+  `select set_config('work_mem', greatest(setting::int, 65536)::text, true) from pg_settings where name = 'work_mem'`,
+];
 
 function namesIn(values: readonly string[] = []): string[] {
   return values.flatMap((value) => value.split(",")).filter((name) => name.trim() !== "");

@@ -63,11 +63,9 @@ export interface Finding {
   readonly finding_kind: string;
   readonly county_name?: string;
   readonly parcel_uid?: string;
-  readonly other_parcel_uid?: string;
   readonly address?: string;
   readonly detail?: string;
   readonly area_sqft?: number;
-  readonly overlap_ratio?: number;
   readonly geom_source: "county" | "state";
 }
 

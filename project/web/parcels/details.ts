@@ -1,5 +1,5 @@
 import { button, type Child, element, swatch } from "../shared/dom.ts";
-import { formatCount, formatShare } from "../shared/format.ts";
+import { formatCount } from "../shared/format.ts";
 import { factList } from "../shared/popups.ts";
 import type { Finding } from "./data.ts";
 import { findKind, type Kind } from "./kinds.ts";
@@ -9,7 +9,7 @@ export const MAX_IN_LIST = 12;
 
 function describe(finding: Finding, kinds: readonly Kind[]): HTMLElement {
   const { label, colour } = findKind(kinds, finding.finding_kind);
-  const { area_sqft: area, overlap_ratio: ratio } = finding;
+  const { area_sqft: area } = finding;
   return element(
     "article",
     {},
@@ -17,11 +17,9 @@ function describe(finding: Finding, kinds: readonly Kind[]): HTMLElement {
     finding.detail && element("p", {}, finding.detail),
     factList({
       Parcel: finding.parcel_uid ?? "no id",
-      Overlaps: finding.other_parcel_uid,
       Address: finding.address,
       County: finding.county_name,
       Area: area === undefined ? undefined : `${formatCount(area)} sq ft`,
-      Share: ratio === undefined ? undefined : `${formatShare(ratio)} of the smaller parcel`,
       Shape: `the ${finding.geom_source}'s`,
     }),
   );

@@ -53,6 +53,14 @@ export function findingLayers(kinds: readonly Kind[], { county, hidden, selected
       filter: where(),
       paint: { "fill-color": "#00000012", "fill-outline-color": "#6b7480" },
     },
+    {
+      ...SHAPES,
+      id: "selection",
+      type: "line",
+      filter: where(isSelected),
+      layout: { "line-join": "round" },
+      paint: { "line-color": INK, "line-width": 12, "line-opacity": 0.35 },
+    },
     // Gives a sliver its colour however thin it is. It would blur the state's dashes.
     {
       ...SHAPES,
@@ -77,14 +85,6 @@ export function findingLayers(kinds: readonly Kind[], { county, hidden, selected
       type: "line",
       filter: where(isStates),
       paint: { ...outline, "line-dasharray": [3, 2] },
-    },
-    {
-      ...SHAPES,
-      id: "selection",
-      type: "line",
-      filter: where(isSelected),
-      layout: { "line-join": "round" },
-      paint: { "line-color": INK, "line-width": 2.5, "line-offset": -5 },
     },
     {
       ...POINTS,
