@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { createFolder } from "../testing/index.ts";
 import { createLoading, mistakesOf } from "../testing/load-fixture.ts";
 import { loadSources } from "./load-sources.ts";
 
@@ -25,6 +26,7 @@ describe("mistakes", () => {
       expect.stringMatching(/^manifest.yml:5:5 Unknown config 'materialised'. Did you mean 'materialized'/),
       expect.stringMatching(/^models\/a.sql:1:\d+ These depend on each other in a cycle: a -> b -> a/),
       expect.stringMatching(/^models\/broken.yml:2:\d This is not valid YAML.*Indent with spaces/),
+      expect.stringMatching(/^models\/customers.sql:1:11 The var 'limit' is not set/),
       expect.stringMatching(/^models\/customers.sql:1:\d+ source\('raw', 'peple'\).*Did you mean 'raw.people'/),
       expect.stringMatching(/^models\/orders.sql:3:\d+ ref\('custmers'\).*Did you mean 'customers'/),
       expect.stringMatching(/^models\/script.py 'script' is a Python model/),
@@ -372,4 +374,16 @@ sources:
     const { sources } = await loadSources(createLoading({ ...files, "models/b.sql": "{{ ref(" }).invocation);
     expect(sources.map(({ uniqueId }) => uniqueId)).toEqual(["source.demo.city.racks"]);
   });
+});
+
+test("a missing var comes with the other mistakes, and alone stops only a manifest.yml project from loading", async () => {
+  const model = { "models/a.sql": "select\n  {{ var('sird') }}" };
+  const own = createFolder({ ...model, "manifest.yml": "name: demo\nvars: {srid: 1}" });
+  expect((await own.runInProcess("parse")).output).toMatch(
+    /The var 'sird' is not set[^]*models\/a\.sql:2[^]*Did you mean 'srid'/,
+  );
+  const dbt = createFolder({ ...model, "dbt_project.yml": "name: demo" });
+  expect((await dbt.runInProcess("parse")).code).toBe(0);
+  dbt.write("models/b.sql", "select * from {{ ref('nope') }}");
+  expect((await dbt.runInProcess("parse")).output).toMatch(/The var 'sird' is not set[^]*'nope'/);
 });

@@ -12,6 +12,7 @@ export function projectError(message: string, location?: SourceLocation, hint?: 
 export class Problems {
   readonly #invocation: Invocation;
   readonly #errors: TsdbtError[] = [];
+  readonly #mentions: TsdbtError[] = [];
   readonly #seen = new Set<string>();
 
   constructor(invocation: Invocation) {
@@ -36,6 +37,11 @@ export class Problems {
     this.report("warning", projectError(message, location, hint));
   }
 
+  /** A likely mistake, which fails nothing yet but is listed with the errors if there are any. */
+  mention(problem: TsdbtError): void {
+    this.#mentions.push(problem);
+  }
+
   /** A warning that dbt gives too, under this name. */
   warnAs(name: WarningName, message: string, location?: SourceLocation, hint?: string): void {
     this.report("warning", projectError(message, location, hint), name);
@@ -55,6 +61,7 @@ export class Problems {
 
   /** The errors so far, in the order of their files and lines. */
   toError(): ProjectErrors {
+    for (const problem of this.#mentions) this.report("error", problem);
     return new ProjectErrors(
       this.#errors.toSorted(
         ({ location: a }, { location: b }) =>

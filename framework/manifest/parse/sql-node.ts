@@ -36,7 +36,7 @@ export interface Draft {
   readonly fields?: Dict;
 }
 
-export type Calls = Pick<TemplateCalls, "refs" | "sources" | "configs" | "macros">;
+export type Calls = Pick<TemplateCalls, "refs" | "sources" | "configs" | "macros" | "missingVars">;
 
 export const NO_CALLS: Calls = { refs: [], sources: [], configs: [], macros: [] };
 
@@ -98,6 +98,12 @@ export function buildSqlNode(parsing: Parsing, draft: Draft, patch?: Patch): Sql
       if (mayHoldJinja(hook.sql))
         calls.push(problems.attempt(() => templates.parse(node, hook.sql, hook.location)) ?? NO_CALLS);
     }
+  }
+  // A dbt project may hold models whose vars only some runs pass.
+  const isStrict = settings.format === "manifest.yml" && pkg === parsing.root;
+  for (const missing of config.enabled === true ? calls.flatMap((each) => each.missingVars ?? []) : []) {
+    if (isStrict) problems.report("error", missing);
+    else problems.mention(missing);
   }
   node.refs = calls.flatMap((each) => each.refs);
   node.sources = calls.flatMap((each) => each.sources);

@@ -39,7 +39,7 @@ export abstract class BaseContext extends Namespace implements Context {
 
   abstract readonly session: Session | undefined;
   abstract readonly config: PlainData | undefined;
-  abstract readonly isMissingVarNone: boolean;
+  abstract readonly missingVars: Context["missingVars"];
   abstract ref(call: RefCall): Value;
   abstract source(call: SourceCall): Value;
   abstract configure(values: PlainData, location: SourceLocation): void;

@@ -1,3 +1,4 @@
+import type { TsdbtError } from "../../errors/error.ts";
 import type { Connection } from "../../database/connection.ts";
 import type { SourceLocation } from "../../errors/error.ts";
 import type { Invocation } from "../../invocation.ts";
@@ -12,8 +13,8 @@ export type { PlainData };
 export interface Variables {
   readonly invocation: Invocation;
   readonly vars: PlainData;
-  /** While a project loads, a missing var is None, since the branch that needs it may never run. */
-  readonly isMissingVarNone: boolean;
+  /** While a project loads, a var that is not set is None, as in dbt, and is noted here. */
+  readonly missingVars: TsdbtError[] | undefined;
   /** Whether `DBT_ENV_SECRET_*` may be read. Only connection settings may, as SQL ends up in artifacts. */
   readonly allowsSecrets?: boolean;
   readonly envOverrides?: PlainData | undefined;

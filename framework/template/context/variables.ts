@@ -1,4 +1,5 @@
 import { isSecretName } from "../../errors/secrets.ts";
+import { TsdbtError } from "../../errors/error.ts";
 import { didYouMean } from "../../errors/suggest.ts";
 import { hasJinja, parseTemplate } from "../language/template.ts";
 import { fault } from "../values/fault.ts";
@@ -29,7 +30,7 @@ export class VarFunction extends HostObject {
   override call(call: Call): Outcome {
     const [nameValue, fallback] = bindArguments("var", ["var_name", "default?"], call);
     const name = toText(nameValue);
-    const { vars, isMissingVarNone } = this.variables;
+    const { vars, missingVars } = this.variables;
     const data = ownEntry(vars, name);
     if (typeof data === "string") return hasJinja(data) ? this.render(name, data, call) : data;
     if (data !== undefined) {
@@ -37,12 +38,13 @@ export class VarFunction extends HostObject {
       return this.values.get(name) ?? null;
     }
     if (fallback !== undefined) return fallback;
-    if (isMissingVarNone) return null;
-    throw fault(
-      `The var '${name}' is not set`,
+    const hint =
       didYouMean(name, Object.keys(vars)) ??
-        `Set it under \`vars:\`, pass --vars '{${name}: ...}', or give a default: var('${name}', ...).`,
-    );
+      `Set it under \`vars:\`, pass --vars '{${name}: ...}', or give a default: var('${name}', ...).`;
+    const message = `The var '${name}' is not set`;
+    if (missingVars === undefined) throw fault(message, hint);
+    missingVars.push(new TsdbtError("template", message, { location: call.location(), hint }));
+    return null;
   }
 
   override getAttribute(name: string): Value | undefined {

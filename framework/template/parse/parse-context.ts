@@ -1,4 +1,4 @@
-import type { SourceLocation } from "../../errors/error.ts";
+import type { SourceLocation, TsdbtError } from "../../errors/error.ts";
 import type { RefCall, SourceCall } from "../../manifest/nodes.ts";
 import { BaseContext, type Workspace } from "../context/base-context.ts";
 import type { PlainData } from "../context/context.ts";
@@ -55,13 +55,14 @@ export class ParseContext extends BaseContext {
   readonly subject: ParseSubject;
   readonly session = undefined;
   readonly config: PlainData | undefined;
-  readonly isMissingVarNone: boolean;
+  readonly missingVars: TsdbtError[] | undefined;
   protected readonly ownNames = PARSE_NAMES;
   readonly calls = {
     refs: [] as RefCall[],
     sources: [] as SourceCall[],
     configs: [] as ConfigCall[],
     macros: [] as string[],
+    missingVars: [] as TsdbtError[],
   };
 
   /** A naming macro runs once, so it cannot put off reading config or vars. */
@@ -69,7 +70,7 @@ export class ParseContext extends BaseContext {
     super(workspace, subject.packageName);
     this.subject = subject;
     this.config = isNaming ? (subject.config ?? {}) : undefined;
-    this.isMissingVarNone = !isNaming;
+    this.missingVars = isNaming ? undefined : this.calls.missingVars;
     if (subject.item !== undefined) this.define("item", subject.item);
   }
 

@@ -39,7 +39,7 @@ export function renderValue(text: string, location: SourceLocation, scope: Value
   const owner = {
     ...scope,
     vars: scope.vars ?? {},
-    isMissingVarNone: false,
+    missingVars: undefined,
     allowsSecrets: scope.allowSecrets,
   };
   const known = new Map<string, Value | undefined>();

@@ -1,4 +1,4 @@
-import type { SourceLocation } from "../../errors/error.ts";
+import type { SourceLocation, TsdbtError } from "../../errors/error.ts";
 import type { GenericTest, NodeRelation, RefCall, SourceCall } from "../../manifest/nodes.ts";
 import type { PlainData } from "../context/context.ts";
 import type { MacroRegistry } from "../macros/registry.ts";
@@ -34,6 +34,8 @@ export interface TemplateCalls {
   readonly configs: readonly ConfigCall[];
   /** Unique ids of the project's and packages' macros that it reached. */
   readonly macros: readonly string[];
+  /** An error for each var that it read and that is not set. */
+  readonly missingVars?: readonly TsdbtError[];
 }
 
 /** Runs templates while a project loads. Every method throws a located `TsdbtError` for a user's mistake. */

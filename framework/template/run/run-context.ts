@@ -74,7 +74,7 @@ export class RunContext extends BaseContext {
   readonly session: Session;
   readonly config: PlainData;
   readonly envOverrides: PlainData | undefined;
-  readonly isMissingVarNone = false;
+  readonly missingVars = undefined;
   protected readonly ownNames = RUN_NAMES;
   /** The parents that it printed as CTEs: ephemeral models, and a unit test's inputs. */
   readonly inlined = new Set<RelationNode | SourceNode>();
