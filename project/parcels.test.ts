@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sharedPath, sharedTest } from "../framework/testing/index.ts";
+import { createFolder, hasShared, serverTest, sharedPath } from "../framework/testing/index.ts";
+import { copyRootProject } from "./root-project.ts";
 import { COUNTIES, COUNTY_EDITED_AT, placeOf } from "./samples/parcels/counties.ts";
 import { lotBehind, lotsWith, ringOf, squareFeet } from "./samples/parcels/lots.ts";
 import { parcelPublisher } from "./samples/parcels/publisher.ts";
@@ -44,7 +45,7 @@ async function expectPlanted(project, county, { marksStacks = false, keysUnits =
   const found = (relation, condition, value = "parcel_uid") =>
     column(project, `select distinct ${value} from ${relation} where county_fips = '${county.fips}' and ${condition}`);
   const findings = (kind, value) => found("parcel_findings", `finding_kind = '${kind}'`, value);
-  const pair = (a, b) => [a, b].sort().join(" ");
+  const pair = (a, b) => (a < b ? `${a} ${b}` : `${b} ${a}`);
   const PAIR = "parcel_uid || ' ' || other_parcel_uid";
   const stacks = (...floors) =>
     lotsWith("stacked", place)
@@ -237,11 +238,16 @@ test("a fifth county is a block and a one-line model", async () => {
   ).toEqual([{ county_name: "Thurston", meaning: "the county's seat" }]);
 });
 
-test("builds on raw tables without rows, as in CI", async () => {
+test("builds on raw tables without rows, as in CI, and then replaces every county at once under the marts", async () => {
   const project = await sampleProject(parcelPublisher(0));
   await succeed(project, [...EXTRACT, "--schema-only"]);
   await succeed(project, BUILD);
   expect(await column(project, "select source_rows from agg_county_summary")).toEqual([0, 0, 0, 0]);
+
+  await succeed(project, EXTRACT);
+  await succeed(project, BUILD);
+  const rows = rowCount(placeOf(COUNTIES.king, 0), "county");
+  expect(await column(project, "select source_rows from agg_county_summary")).toEqual([rows, rows, rows, rows]);
 });
 
 test.each([
@@ -249,7 +255,8 @@ test.each([
   ['fips: "033"', "fips: 033", "king: meta.fips must be three digits in quotes"],
   ["record_key: [site_apartment]", "record_keys: [site_apartment]", "spokane: 'record_keys' is unknown in meta"],
 ])("refuses a slip in a county's block, at %s", async (right, wrong, message) => {
-  const project = await sampleProject(parcelPublisher(0));
+  const project = createFolder();
+  copyRootProject(project.dir);
   project.write("manifest.yml", project.read("manifest.yml").replace(right, wrong));
   const { code, output } = await project.runInProcess("parse");
   expect([code, output]).toEqual([2, expect.stringContaining(message)]);
@@ -280,7 +287,10 @@ test("the structural tests withhold a county whose model breaks their rule", asy
   }
 });
 
-sharedTest("real Tacoma and Oakland parcels go through the same macros, and every row is accounted for", async () => {
+// Real lots have nearly coincident edges, on which PGlite's GEOS may give up.
+const realDataTest = serverTest.skipIf(!hasShared);
+
+realDataTest("real Tacoma and Oakland parcels go through the same macros, and every row is accounted for", async () => {
   const project = await sampleProject(parcelPublisher(0));
   const tacoma = (file, fips) => `
         extract: { type: file, path: ${file} }
