@@ -39,6 +39,7 @@ await build({
     program: "framework/cli/program.ts",
     "files-worker": "framework/build/artifacts/files-worker.ts",
     "pglite-worker": "framework/database/local/pglite-worker.ts",
+    "swap-folders": "framework/cli/swap-folders.ts",
     index: "framework/index.ts",
     publishers: "framework/testing/publishers/index.ts",
   },

@@ -168,7 +168,27 @@ serverTest.for(["SIGKILL", "SIGINT"])(
   },
 );
 
-test("puts back a folder that a kill caught between its two renames", async () => {
+const KILL_BETWEEN_RENAMES = `const fs = require("node:fs");
+const { renameSync } = fs;
+process.env.COMMAND_PID ??= process.pid;
+fs.renameSync = (from, to) => {
+  renameSync(from, to);
+  if (String(to).endsWith("previous")) process.kill(Number(process.env.COMMAND_PID), "SIGKILL");
+};
+require("node:module").syncBuiltinESMExports();`;
+
+serverTest("a kill between the renames that swap a folder leaves a whole one at its path", async () => {
+  const project = await projectWith(POINT, { t: TILES });
+  await runExport(project);
+  const before = readTileFolder(project, "exports/t");
+  project.write("kill.cjs", KILL_BETWEEN_RENAMES);
+  project.env.NODE_OPTIONS = `--require ${JSON.stringify(join(project.dir, "kill.cjs"))}`;
+  expect((await project.run("export", "--force")).code).toBe(null);
+  await eventually(async () => listing(project).join() === ".t.tsdbt-draft,t");
+  expect(readTileFolder(project, "exports/t")).toEqual(before);
+});
+
+test("puts back a folder that a crash caught between its two renames", async () => {
   const project = await projectWith(POINT, { t: TILES });
   await runExport(project);
   renameSync(join(project.dir, "exports/t"), join(project.dir, "exports/.t.tsdbt-previous"));

@@ -64,9 +64,9 @@ async function writeDraft(run: ExportRun, node: ExportNode, evidence?: Evidence)
   const task = taskOf(node);
   signal.throwIfAborted();
   emit({ kind: "started", task });
-  const plan = await planExport(connection, project, node);
   const destination = new Destination(project.dir, node);
-  destination.recover();
+  destination.tidy();
+  const plan = await planExport(connection, project, node);
 
   // The proof is made afresh inside the snapshot, so what is skipped agrees with what is written.
   const proof = evidence && !flags.force && exportProof(project, node, destination, evidence);
@@ -88,15 +88,15 @@ async function writeDraft(run: ExportRun, node: ExportNode, evidence?: Evidence)
     });
     return { ...written, node, destination, evidence, durationMs: performance.now() - startedMs };
   } catch (error) {
-    destination.discard();
+    destination.tidy();
     throw error;
   }
 }
 
 /** Gives the proof of what it published, if there can be one. */
-function publish(run: ExportRun, draft: Draft): Proof | undefined {
+async function publish(run: ExportRun, draft: Draft): Promise<Proof | undefined> {
   const { node, destination, evidence, rows, detail, durationMs } = draft;
-  destination.publish();
+  await destination.publish();
   const message = `${rows.toLocaleString("en-US")} ${rows === 1 ? "row" : "rows"} to ${node.settings.path}${detail ? `, ${detail}` : ""}`;
   const notes = [...draft.notes, ...withheldNotes(run, node)];
   const proof = evidence && exportProof(run.project, node, destination, evidence);
@@ -131,7 +131,7 @@ async function exportAll(run: ExportRun, nodes: readonly ExportNode[]): Promise<
       if (proof) proofs.set(draft.node.uniqueId, proof);
     }
   } finally {
-    for (const { destination } of drafts) destination.discard();
+    for (const { destination } of drafts) destination.tidy();
   }
   return proofs;
 }

@@ -1,20 +1,12 @@
 import { createHash } from "node:crypto";
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { digestOf } from "../../build/proofs/proof.ts";
 import { lockLocalFolder } from "../../database/local/folder-lock.ts";
 import { TsdbtError } from "../../errors/error.ts";
 import type { Invocation } from "../../invocation.ts";
 import type { ExportNode } from "../../manifest/nodes.ts";
+import { type Places, replace, tidy } from "./replace.ts";
 
 /** Holds a small file for each path that an export has written. */
 const WRITTEN_DIR = ".tsdbt/exports";
@@ -57,17 +49,12 @@ function* entriesOf(dir: string, prefix = ""): Generator<string> {
   }
 }
 
-function remove(path: string): void {
-  rmSync(path, { recursive: true, force: true });
-}
-
 /** Where an export goes, and the steps that get it there whole. Use it under `withExportLock`. */
 export class Destination {
   readonly #projectDir: string;
   readonly #node: ExportNode;
   readonly #path: string;
-  readonly #draft: string;
-  readonly #previous: string;
+  readonly #places: Places;
   readonly #mark: string;
 
   constructor(projectDir: string, node: ExportNode) {
@@ -76,17 +63,14 @@ export class Destination {
     this.#path = join(projectDir, node.settings.path);
     // Beside the output, since a rename cannot leave its file system.
     const aside = join(dirname(this.#path), `.${basename(this.#path)}.tsdbt`);
-    this.#draft = `${aside}-draft`;
-    this.#previous = `${aside}-previous`;
+    this.#places = { path: this.#path, draft: `${aside}-draft`, previous: `${aside}-previous` };
     this.#mark = join(projectDir, WRITTEN_DIR, createHash("sha256").update(node.settings.path).digest("hex"));
     this.#refuseOutside();
   }
 
-  /** Undoes what a killed run left. */
-  recover(): void {
-    if (existsSync(this.#previous) && !existsSync(this.#path)) renameSync(this.#previous, this.#path);
-    remove(this.#previous);
-    this.discard();
+  /** Clears away a draft or a replaced folder, of this run or of a killed one. */
+  tidy(): void {
+    tidy(this.#places);
   }
 
   /** Changes with any edit, addition or removal in the output. The change time cannot be set back by hand. */
@@ -105,25 +89,13 @@ export class Destination {
   prepare(): string {
     this.#refuseOthers();
     mkdirSync(dirname(this.#path), { recursive: true });
-    return this.#draft;
+    return this.#places.draft;
   }
 
-  publish(): void {
+  publish(): Promise<void> {
     this.#refuseOthers();
     writeFileSync(this.#mark, `${this.#node.settings.path}\n`);
-    const old = lstatSync(this.#path, { throwIfNoEntry: false });
-    // A rename replaces only a file by a file.
-    const movesAside = old !== undefined && (old.isDirectory() || lstatSync(this.#draft).isDirectory());
-    try {
-      if (movesAside) renameSync(this.#path, this.#previous);
-      renameSync(this.#draft, this.#path);
-    } finally {
-      this.recover();
-    }
-  }
-
-  discard(): void {
-    remove(this.#draft);
+    return replace(this.#places);
   }
 
   #refuse(why: string, hint: string): never {

@@ -1,10 +1,11 @@
 import { type BigIntStats, constants, existsSync, lstatSync, mkdirSync, readdirSync } from "node:fs";
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { digestOf } from "../../build/proofs/proof.ts";
 import type { Invocation } from "../../invocation.ts";
 import type { Project, Site } from "../../manifest/project.ts";
+import { replace, tidy } from "../output/replace.ts";
 import { inParallel } from "./in-parallel.ts";
 import { listSiteFiles, type SiteFile, sitesDirOf } from "./site-files.ts";
 
@@ -35,13 +36,8 @@ export async function assembleSite(project: Project, invocation: Invocation, sit
   const dir = join(parent, site.name);
   const aside = (role: string): string => join(parent, `.${site.name}.${role}`);
   const [draft, previous, proof] = [aside("draft"), aside("previous"), aside("proof")];
-  function tidy(): void {
-    // One folder cannot replace another in a single rename, so a kill may fall between the two.
-    if (existsSync(previous) && !existsSync(dir)) renameSync(previous, dir);
-    for (const path of [draft, previous]) rmSync(path, { recursive: true, force: true });
-  }
-
-  tidy();
+  const places = { path: dir, draft, previous };
+  tidy(places);
   const files = listSiteFiles(project, site);
   const mayBeProven = !invocation.flags.force && existsSync(dir) && existsSync(proof);
   if (mayBeProven && readFileSync(proof, "utf8") === proofOf(files, dir))
@@ -52,11 +48,10 @@ export async function assembleSite(project: Project, invocation: Invocation, sit
     await inParallel(files, invocation.signal, ({ source, path }) =>
       copyFile(source, join(draft, path), constants.COPYFILE_FICLONE),
     );
-    if (existsSync(dir)) renameSync(dir, previous);
-    renameSync(draft, dir);
+    await replace(places);
     writeFileSync(proof, proofOf(files, dir));
   } finally {
-    tidy();
+    tidy(places);
   }
   return { site, dir, files, isUnchanged: false };
 }
