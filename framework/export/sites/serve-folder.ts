@@ -11,6 +11,8 @@ import { contentTypeOf } from "./content-type.ts";
 /** Any other name is a foreign page that has pointed its own domain at this machine. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|\[::1\]|([\w-]+\.)*localhost)(:\d+)?$/i;
 
+const HIDDEN = /(^|[/\\])\.(?!well-known\/)/;
+
 export interface FolderServer {
   /** With a trailing slash. */
   readonly url: string;
@@ -38,7 +40,7 @@ function respond(dir: string, request: IncomingMessage, response: ServerResponse
   } catch {
     return refuse(response, 400);
   }
-  send(request, path, { root: dir, dotfiles: path.startsWith("/.well-known/") ? "allow" : "ignore" })
+  send(request, path, { root: dir, dotfiles: HIDDEN.test(decodeURIComponent(path)) ? "ignore" : "allow" })
     .on("headers", (_response, file: string) => {
       response.setHeader("content-type", contentTypeOf(file));
       response.setHeader("cache-control", "no-cache");

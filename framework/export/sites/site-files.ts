@@ -1,5 +1,5 @@
-import { type BigIntStats, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, join, posix, resolve } from "node:path";
+import { type BigIntStats, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, join, posix, relative, resolve } from "node:path";
 import { TsdbtError } from "../../errors/error.ts";
 import { isInside } from "../../manifest/files.ts";
 import type { Project, Site, SitePart } from "../../manifest/project.ts";
@@ -61,8 +61,12 @@ function filesOf(project: Project, part: SitePart, isData: boolean): SiteFile[] 
 
 function pagesOf(project: Project, part: SitePart): SiteFile[] {
   const root = resolve(project.dir, part.from);
-  const overlaps = (path: string): boolean => isInside(root, path) || isInside(path, root);
-  if (isInside(root, project.dir) || overlaps(sitesDirOf(project.targetDir)))
+  // The folder may be a link, and so may the project's.
+  const roots = [root];
+  if (existsSync(root)) roots.push(resolve(project.dir, relative(realpathSync(project.dir), realpathSync(root))));
+  const holds = (path: string): boolean => roots.some((each) => isInside(each, path));
+  const overlaps = (path: string): boolean => holds(path) || roots.some((each) => isInside(path, each));
+  if (holds(project.dir) || overlaps(sitesDirOf(project.targetDir)))
     throw refusal(part, `${part.from} holds the project's own files.`, "Keep the pages in a folder of their own.");
   // As a page it would reach the site whatever its tests said.
   const inner = exportsOf(project).find(({ settings }) => overlaps(join(project.dir, settings.path)));

@@ -72,7 +72,7 @@ test("a site is assembled again only if a page or the result changed, and keeps 
   expect(existsSync(join(folder.dir, ".tsdbt/local"))).toBe(false);
 });
 
-test("the previous site outlasts a failure, and a kill between the renames", async () => {
+test("the previous site outlasts a failure, and a crash between the renames", async () => {
   const folder = createFolder(PAGES);
   await folder.runInProcess("site");
   renameSync(join(folder.dir, "target/sites/map"), join(folder.dir, "target/sites/.map.previous"));
@@ -88,6 +88,7 @@ test.each([
   ["{name: map, pages: [web, web]}", "Both web and web give index.html"],
   ["{name: map, pages: [web, {from: web, to: INDEX.html}]}", "Both web and web give INDEX.html"],
   ["{name: map, pages: .}", "holds the project's own files"],
+  ["{name: map, pages: here}", "holds the project's own files"],
   ["{name: map, pages: target}", "holds the project's own files"],
   ["{name: map, pages: exports}", "overlaps the export 'lots'"],
   ["{name: map, pages: unbundled}", "loads main.ts, which a browser cannot run"],
@@ -106,6 +107,7 @@ test.each([
     "unbundled/index.html": '<script type="module" src="main.ts"></script>',
     "linked/index.html": "",
   });
+  symlinkSync(".", join(folder.dir, "here"));
   symlinkSync("../manifest.yml", join(folder.dir, "linked/notes.txt"));
   const { code, output } = await folder.runInProcess("site");
   expect(output).toContain(message);
@@ -169,7 +171,8 @@ test("files are served with their types and in ranges, and nothing outside the f
 
   for (const path of ["/../outside.txt", "/%2e%2e%2foutside.txt", "/link.txt"])
     expect(await statusOf(server.url, path)).toBe(403);
-  for (const path of ["/.hidden", "/0/0/1.pbf", "/0/"]) expect(await statusOf(server.url, path)).toBe(404);
+  for (const path of ["/.hidden", "/.well-known/../.hidden", "/.well-known/..%2f.hidden", "/0/0/1.pbf", "/0/"])
+    expect(await statusOf(server.url, path)).toBe(404);
   for (const path of ["/%", "/a%00"]) expect(await statusOf(server.url, path)).toBe(400);
   expect(await statusOf(server.url, "/plain", { host: "example.org" })).toBe(403);
   expect((await fetch(`${server.url}plain`, { method: "PUT" })).status).toBe(405);
