@@ -3,7 +3,7 @@ import type { ExportJob, Written } from "../job.ts";
 import { writeFile } from "../output/file.ts";
 import { type Column, jsonTextOf, textOf } from "../read/columns.ts";
 import { copyOut } from "../read/copy.ts";
-import { MAX_LATITUDE, MAX_LONGITUDE, offTheGlobe, simpleShapeOf, WGS84 } from "../read/shapes.ts";
+import { cutAtAntimeridian, MAX_LATITUDE, MAX_LONGITUDE, offTheGlobe, simpleShapeOf, WGS84 } from "../read/shapes.ts";
 
 /** JSON holds no control character, so with these COPY passes each line through as it is. */
 const VERBATIM = String.raw`format csv, delimiter E'\x01', quote E'\x02', encoding 'UTF8'`;
@@ -32,7 +32,7 @@ function wound(shape: string, { type }: Column): string {
 /** Joins `shape_<n>`, which has the column's GeoJSON. `offset 0` keeps each step from running once for each use. */
 function shapeJoin(column: Column, index: number, precision: number): string {
   return `, lateral (
-    select st_asgeojson(${wound("placed", column)}, ${precision}, 0) as text, placed @ ${GLOBE} or st_isempty(placed) as fits
+    select st_asgeojson(${wound(cutAtAntimeridian(column, "placed"), column)}, ${precision}, 0) as text, placed @ ${GLOBE} or st_isempty(placed) as fits
     from (select ${simpleShapeOf(column, WGS84)} as placed offset 0) as step offset 0) as shape_${index}`;
 }
 

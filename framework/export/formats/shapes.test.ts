@@ -141,6 +141,32 @@ test("GeoJSON rounds to its precision, and makes curves into lines", async () =>
   expect(empty.geometry).toEqual({ type: "Point", coordinates: [] });
 });
 
+test("a shape that crosses the antimeridian is cut there, and a wide one stays whole", async () => {
+  const project = await projectWith(
+    `select st_transform(st_makeenvelope(179, -17, 181, -16, 4326), 3460)::geometry(Polygon, 3460) as island,
+       'LINESTRING(-179 10, 179 10)'::geography as route,
+       st_transform(st_makeenvelope(-170, 0, 170, 1, 4326), 3857) as band,
+       'SRID=4326;LINESTRING(-179 10, 179 10)'::geometry as planar`,
+    { a: { format: "json", precision: 3 }, t: { format: "tiles", geometry: "island", minzoom: 4, maxzoom: 4 } },
+  );
+  await runExport(project);
+  const [row] = JSON.parse(project.read("exports/a.json"));
+  const longitudes = ({ coordinates }) =>
+    coordinates.map((part) => [...new Set(part.flat(2).filter((n) => Math.abs(n) > 90))]);
+  expect(longitudes(row.island).map((part) => part.sort())).toEqual(
+    expect.arrayContaining([
+      [-179, -180],
+      [179, 180],
+    ]),
+  );
+  expect(longitudes(row.route)).toEqual([
+    [-179, -180],
+    [180, 179],
+  ]);
+  expect([row.band.type, row.planar.type]).toEqual(["Polygon", "LineString"]);
+  expect([...readTileFolder(project, "exports/t").keys()]).toEqual(["4/0/8", "4/15/8"]);
+});
+
 const FORMATS = ["parquet", "csv", "json", "jsonl", "geojson", "flatgeobuf", "tiles", "pmtiles"];
 const everyFormat = () => Object.fromEntries(FORMATS.map((format) => [format, { format }]));
 
@@ -168,6 +194,7 @@ test("shapes that cannot be placed fail their export, and say why", async () => 
       "does not lie on the globe",
     ],
     ["'SRID=4326;POINT(1 2)', 'SRID=3857;POINT(1 2)'", ["parquet", "csv", "flatgeobuf"], "mixes SRIDs 3857 and 4326"],
+    ["'SRID=4326;GEOMETRYCOLLECTION(GEOMETRYCOLLECTION(POINT(1 2)))'", ["geojson"], "collection within a collection"],
     ["'POINT(1 2)', 'POINT(1 2 3)'", ["flatgeobuf"], "have Z or M"],
   ] as const) {
     await project.query(

@@ -29,6 +29,26 @@ export function simpleShapeOf(column: Column, srid: number | undefined): string 
   return reprojected(isSimple ? column : { ...column, sql: `st_forcesfs(${column.sql})` }, srid).sql;
 }
 
+/**
+ * The shape in WGS 84, given the name of its plain reprojection. One that crosses the antimeridian is cut there, or it
+ * would go the long way around the map. Vertices along its edges tell it from one that really is that wide.
+ */
+export function cutAtAntimeridian(column: Column, placed: string): string {
+  const isGeography = column.type.startsWith("geography");
+  if (/\((Multi)?PointZ?M?[,)]/.test(column.type) || (!isGeography && declaredSrid(column) === WGS84)) return placed;
+  const own = simpleShapeOf(column, undefined);
+  const dense = isGeography
+    ? `st_segmentize(${own}::geography, 500000)::geometry`
+    : `st_segmentize(${own}, st_length(st_boundingdiagonal(st_force2d(${own}))) / 16)`;
+  const width = (shape: string): string => `st_xmax(${shape}) - st_xmin(${shape})`;
+  // The first test is cheap, and ends it for nearly all shapes.
+  return `case when not ${placed} && 'SRID=${WGS84};LINESTRING(0 -90, 0 90)'::geometry then ${placed}
+    when ${width(placed)} not between 180 and 360.001 or st_dimension(${placed}) = 0
+      ${isGeography ? "" : `or st_srid(${own}) = ${WGS84}`} then ${placed}
+    when ${width(`st_shiftlongitude(st_transform(${dense}, ${WGS84}))`)} >= 180 then ${placed}
+    else st_collectionhomogenize(st_wrapx(st_shiftlongitude(${placed}), 180, -360)) end`;
+}
+
 export interface Crs {
   readonly srid: number;
   readonly authority: string | null;
@@ -71,7 +91,14 @@ export function offTheGlobe(): TsdbtError {
 }
 
 export function explainShapeError(error: unknown): unknown {
-  if (!(error instanceof QueryError) || !error.message.includes("unknown (0) SRID")) return error;
+  if (!(error instanceof QueryError)) return error;
+  if (error.message.includes("GeoJson: geometry not supported")) {
+    return new TsdbtError("data", "A shape is a collection within a collection, which is not written as GeoJSON.", {
+      hint: "Use st_collectionhomogenize in the model.",
+      cause: error,
+    });
+  }
+  if (!error.message.includes("unknown (0) SRID")) return error;
   return new TsdbtError("data", "A shape has no SRID, so its coordinate system is unknown.", {
     hint: SET_SRID,
     cause: error,

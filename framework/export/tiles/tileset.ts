@@ -5,7 +5,7 @@ import { Bytes } from "../output/bytes.ts";
 import { withSpool } from "../output/spool.ts";
 import type { Column } from "../read/columns.ts";
 import { readRows } from "../read/copy.ts";
-import { simpleShapeOf, WGS84 } from "../read/shapes.ts";
+import { cutAtAntimeridian, simpleShapeOf, WGS84 } from "../read/shapes.ts";
 import { fitColumns } from "../read/survey.ts";
 import { type Box, isEmpty, readShape, wkbOf } from "../read/wkb.ts";
 import { TileEncoder } from "./encode.ts";
@@ -89,6 +89,13 @@ function refuseTooMany({ node }: ExportJob, tiles: number): void {
   );
 }
 
+function shapeSql(column: Column): string {
+  const [placed, cut] = [simpleShapeOf(column, WGS84), cutAtAntimeridian(column, "placed")];
+  if (cut === "placed") return wkbOf(placed);
+  // `offset 0` keeps the reprojection from running once for each use.
+  return `(select ${wkbOf(cut)} from (select ${placed} as placed offset 0) as step)`;
+}
+
 /** Reads the export's features and hands each of their tiles to `keep`. */
 export function makeTileset(job: ExportJob, keep: (tile: Tile) => void): Promise<Tileset> {
   const { settings } = job.node;
@@ -97,7 +104,7 @@ export function makeTileset(job: ExportJob, keep: (tile: Tile) => void): Promise
     const store = new FeatureStore(spool);
     const properties = new Bytes();
     const writeProperties = propertyWriter(columns);
-    const values = [...columns.map(propertySql), wkbOf(simpleShapeOf(job.shape as Column, WGS84))];
+    const values = [...columns.map(propertySql), shapeSql(job.shape as Column)];
     let shapeless = 0;
     const rows = await readRows(job, values, (row) => {
       const shape =
