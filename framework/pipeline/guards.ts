@@ -3,6 +3,7 @@ import { gatedBy } from "../build/steps.ts";
 import type { Outcome } from "../events.ts";
 import { buildGraph, reach } from "../graph/graph.ts";
 import type { ExportNode, TestNode } from "../manifest/nodes.ts";
+import { distinct } from "../manifest/plain-data.ts";
 import type { Project } from "../manifest/project.ts";
 
 /** What stands between an export and the public. */
@@ -28,6 +29,10 @@ export function guardsOf(project: Project, exports: readonly ExportNode[]): Map<
       return [node, { upstream, tests: own.map(({ test }) => test) }];
     }),
   );
+}
+
+export function testsOf(guards: ReadonlyMap<ExportNode, Guard>): TestNode[] {
+  return distinct([...guards.values()].flatMap(({ tests }) => tests));
 }
 
 /** Why an export must wait, given this run's outcomes and the nodes whose newest build is withheld. */

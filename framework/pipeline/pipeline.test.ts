@@ -1,4 +1,4 @@
-import { cpSync, statSync } from "node:fs";
+import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isPageRequest } from "../testing/extract-fixture.ts";
@@ -100,10 +100,14 @@ test("rows that fail a test after they were published are not exported, whatever
   expect(shown(project)).toEqual([3, 3]);
 });
 
-test("rows that were published without their tests are tested before they reach a site", async () => {
+test("rows that were published without their tests are tested before they reach an export or a site", async () => {
   const project = await createPipelineFixture();
   project.publish("lots", TWINS);
-  for (const command of ["extract", "run", "export"]) await run(project, 0, command);
+  for (const command of ["extract", "run"]) await run(project, 0, command);
+  expect(await run(project, 1, "export")).toMatch(/SKIP +export lots: unique_lots_id failed/);
+  expect(readdirSync(join(project.dir, "exports"))).toEqual(["racks.json"]);
+  await run(project, 0, "export", "--skip-tests");
+  expect(JSON.parse(project.read("exports/lots.json"))).toHaveLength(4);
   expect(await run(project, 1, "site")).toContain("unique_lots_id failed");
   expect(shown(project)).toEqual([undefined, 3]);
 });

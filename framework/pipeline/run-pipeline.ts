@@ -10,7 +10,7 @@ import { distinct } from "../manifest/plain-data.ts";
 import type { Dict, Project } from "../manifest/project.ts";
 import { chooseSites, chooseWork, type PipelineSelection, type Work } from "./choose-work.ts";
 import { buildStep, exportStep, extractStep } from "./data-steps.ts";
-import { guardsOf } from "./guards.ts";
+import { guardsOf, testsOf } from "./guards.ts";
 import { withFolderLock, withTargetLock } from "./run-lock.ts";
 import { withRunLog } from "./run-log.ts";
 import { siteSteps } from "./site-steps.ts";
@@ -39,7 +39,7 @@ async function runSteps(outer: Invocation, { choose, deploy, args }: Request): P
   const deployment = deploy && { ...deploy, bucket: readBucket(invocation, project.target) };
   const guards = guardsOf(project, work.exports);
   // No record of an earlier pass is trusted: these run now, or are skipped on proof.
-  const nodes = distinct([...work.nodes, ...[...guards.values()].flatMap(({ tests }) => tests)]);
+  const nodes = distinct([...work.nodes, ...testsOf(guards)]);
 
   const run = { project, invocation, outcomes, database: openDatabase(project.target, invocation) };
   async function steps(): Promise<void> {
