@@ -1,3 +1,4 @@
 // Every export of this file is a `Benchmark` of the root project.
 
 export * from "./parcels.ts";
+export * from "./routing.ts";

@@ -17,11 +17,22 @@ export async function expectOnlyLoopback(projectDir: string, env: Environment): 
   expect((await addresses(projectDir, env)).filter((url) => !url.startsWith("http://127.0.0.1:"))).toEqual([]);
 }
 
-export async function sampleProject(parcels?: ParcelPublisher): Promise<TestProject & { samples: Samples }> {
+export interface SampleProject extends TestProject {
+  readonly samples: Samples;
+  /** Runs a command that must exit with 0, and gives its output. */
+  succeed(...args: string[]): Promise<string>;
+}
+
+export async function sampleProject(parcels?: ParcelPublisher): Promise<SampleProject> {
   const samples = await serveSamples(parcels);
   cleanUpLater(() => samples.close());
   const project = await createProject({}, { env: samples.env });
   copyRootProject(project.dir);
   await expectOnlyLoopback(project.dir, project.env);
-  return { ...project, samples };
+  async function succeed(...args: string[]): Promise<string> {
+    const { code, output } = await project.run(...args);
+    expect(code, output).toBe(0);
+    return output;
+  }
+  return { ...project, samples, succeed };
 }
