@@ -16,7 +16,13 @@ async function cacheProject(lines) {
   await project.query(`create table typed (line text, city text default 'Chicago', state text default 'IL',
     geom geometry(Point, 4326))`);
   await project.query("insert into typed (line) select unnest($1::text[])", [lines]);
-  const command = (name, vars) => [name, "--select", "+geocoded_address_cache", "--vars", JSON.stringify({ ...CORNER, ...vars })];
+  const command = (name, vars) => [
+    name,
+    "--select",
+    "+geocoded_address_cache",
+    "--vars",
+    JSON.stringify({ ...CORNER, ...vars }),
+  ];
   return {
     ...project,
     command,
