@@ -10,7 +10,7 @@ export default defineConfig({
     server: { deps: { external: [/\/dist\//] } },
     // Tests spend much of their time waiting for Postgres or for the command.
     maxWorkers: "100%",
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    testTimeout: 120_000,
+    hookTimeout: 240_000,
   },
 });

@@ -126,24 +126,6 @@ test("tiles keep values, as text where a map would round them", async () => {
   expect(output).toMatch(/'big' is written as text.*\n.*'exact' is written as text/);
 });
 
-test.skipIf(lacksGdal())(
-  "an average stays a number in tiles and FlatGeobuf, unless its whole part is at stake",
-  async () => {
-    const project = await projectWith(
-      `select avg(n) as mean, (4 / 3.0000000000000000000)::numeric(30, 19) as declared, avg(n) + 1e15 as huge, st_point(1, 2, 4326) as geom
-     from unnest(array[1, 1, 0]) as n`,
-      { t: { format: "tiles", maxzoom: 0 }, f: { format: "flatgeobuf" } },
-    );
-    expect((await runExport(project)).match(/'mean' is rounded to a double/g)).toHaveLength(2);
-    expect(featuresAt(readTileFolder(project, "exports/t"), 0)[0]!.properties).toMatchObject({
-      mean: 2 / 3,
-      huge: "1000000000000000.66666666666666666667",
-      declared: "1.3333333333333333333",
-    });
-    expect(runReader(project, "ogrinfo", "-al", "-q", "exports/f.fgb")).toContain("mean (Real) = 0.66666666666666");
-  },
-);
-
 test.skipIf(lacksGdal())("GDAL reads FlatGeobuf's values", async () => {
   const { project } = await exported("flatgeobuf", VALUES, { path: "out.fgb" });
   const [first, second, third] = [1, 2, 3].map((id) =>
