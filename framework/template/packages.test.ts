@@ -49,15 +49,15 @@ semantic_models: [{name: s, model: "ref('a')", measures: [{name: total, agg: SUM
 metrics:
   - {name: week, label: W, type: cumulative, filter: "{{ Dimension('d') }}", type_params: {measure: total, window: 7 days}}`,
       "macros/m.sql": `{% macro report() %}{% if execute %}{% for result in results %}
-{% do print([result.node.depends_on.macros, result.node.config.nothing, result.node.to_dict().resource_type]) %}{% endfor %}
+{% do print([result.node.depends_on.macros, result.node.config.nothing, result.node.to_dict().resource_type, result.node.resource_type.value, result.status.name]) %}{% endfor %}
 {% for it in graph.metrics.values() %}{% do print([it.name, it.type_params.measure.name, it.type_params.window]) %}{% endfor %}
 {% endif %}{% endmacro %}`,
     },
     "on-run-end: '{{ report() }}'",
   );
   expect((await succeed(project, "build", "-q")).trim().split("\n")).toEqual([
-    "[['macro.dbt.type_int', 'macro.dbt.default__type_int'], None, 'model']",
-    "[['macro.dbt.test_unique'], None, 'test']",
+    "[['macro.dbt.type_int', 'macro.dbt.default__type_int'], None, 'model', 'model', 'Success']",
+    "[['macro.dbt.test_unique'], None, 'test', 'test', 'Pass']",
     "['week', 'total', {'count': 7, 'granularity': 'day'}]",
     "['total', 'total', None]",
   ]);

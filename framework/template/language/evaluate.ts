@@ -10,7 +10,16 @@ import { type Arguments, expectText, NO_KEYWORDS } from "../values/native.ts";
 import { mappingOf, slice, toList } from "../values/sequence.ts";
 import { isSettled, settle } from "../values/steps.ts";
 import { joinText, toText } from "../values/text.ts";
-import { isTruthy, type Steps, Tuple, typeNameOf, Undefined, type Value, wrongType } from "../values/value.ts";
+import {
+  HostObject,
+  isTruthy,
+  type Steps,
+  Tuple,
+  typeNameOf,
+  Undefined,
+  type Value,
+  wrongType,
+} from "../values/value.ts";
 import { Loop } from "./loop.ts";
 import type { Application, ArgumentList, Expression, NodeOf } from "./nodes.ts";
 import { CallSite, type Frame } from "./render.ts";
@@ -100,8 +109,16 @@ function* evaluateComparison(node: NodeOf<"Compare">, frame: Frame): Steps<Value
   return true;
 }
 
-function* evaluateLookup(node: NodeOf<"Attribute" | "LookupVal">, frame: Frame): Steps<Value> {
-  const target = immediate(node.target, frame) ?? (yield* evaluate(node.target, frame));
+/** `asEnum` says that the result's `name` or `value` is read next. */
+function* evaluateLookup(node: NodeOf<"Attribute" | "LookupVal">, frame: Frame, asEnum = false): Steps<Value> {
+  const inner = node.target;
+  const readsEnum = node.typename === "Attribute" && (node.name === "name" || node.name === "value");
+  const target =
+    readsEnum && inner.typename === "Attribute"
+      ? yield* evaluateLookup(inner, frame, true)
+      : (immediate(inner, frame) ?? (yield* evaluate(inner, frame)));
+  const member = asEnum && node.typename === "Attribute" && target instanceof HostObject && target.enumAt?.(node.name);
+  if (member) return member;
   const key = node.typename === "Attribute" ? node.name : yield* evaluate(node.val, frame);
   if (target instanceof Loop) yield* target.prepare(key);
   const { activation } = frame;

@@ -17,9 +17,20 @@ class NodeConfig extends Attributes {
   }
 }
 
+const ENUM_NAMES: Readonly<Record<string, string>> = { "runtime error": "RuntimeErr", unit_test: "Unit" };
+
+/** A result or its node. */
+class ResultPart extends Attributes {
+  override enumAt(field: string): Value | undefined {
+    const value = field === "status" || field === "resource_type" ? this.get(field) : undefined;
+    if (typeof value !== "string") return undefined;
+    return fromPlain({ value, name: ENUM_NAMES[value] ?? value.replace(/^./, (letter) => letter.toUpperCase()) });
+  }
+}
+
 /** An object with `fields` in place of some of its data, which `to_dict()` gives back as it was. */
 function objectOf(data: PlainData, fields: PlainData): Value {
-  return new Attributes(importData({ ...data, ...fields }), () => fromPlain(data));
+  return new ResultPart(importData({ ...data, ...fields }), () => fromPlain(data));
 }
 
 /** An entry of `run_results.json`, with its `node`, as `on-run-end` sees it. */

@@ -45,6 +45,8 @@ export abstract class HostObject {
   abstract readonly typeName: string;
   /** `x.name`, and `x['name']` when there is no such item. */
   getAttribute?(name: string): Value | undefined;
+  /** Serves `x.field.name` and `x.field.value`, where `x.field` is text here and one of Python's text enums in dbt. */
+  enumAt?(field: string): Value | undefined;
   /** `x[key]`, and `x.key` when there is no such attribute. Without it, `toSequence` serves integer keys. */
   getItem?(key: Value): Value | undefined;
   call?(call: Call): Outcome;
