@@ -41,9 +41,20 @@ const changed = (before, after) =>
 
 test("the cache has a row for each address, and redoes only what a new threshold, vintage or source affects", async () => {
   const project = await cacheProject([
-    ...["250 N Ashwood Ave", " 0250 north ashwood avenue. ", "250-252 N Ashwood Ave Apt 3", "250 N ASHWOOD AV #2"],
-    ...["003XX E 2ND ST", "250 N Ashwod Ave", "250 S Ashwood Ave", "99000 N Ashwood Ave", "250 E 99th St"],
-    ...["1 W North Avenue", "1 O'Hare St'); drop table typed; --", "Ashwood Ave", "", null],
+    "250 N Ashwood Ave",
+    " 0250 north ashwood avenue. ",
+    "250-252 N Ashwood Ave Apt 3",
+    "250 N ASHWOOD AV #2",
+    "003XX E 2ND ST",
+    "250 N Ashwod Ave",
+    "250 S Ashwood Ave",
+    "99000 N Ashwood Ave",
+    "250 E 99th St",
+    "1 W North Avenue",
+    "1 O'Hare St'); drop table typed; --",
+    "Ashwood Ave",
+    "",
+    null,
   ]);
   await project.query("insert into typed values ('5 E Given St', 'Chicago', 'IL', 'SRID=4326;POINT(-87.8 41.67)')");
   await project.query("insert into typed values ('260 N Ashwood Ave', 'Cicero', 'IL')");

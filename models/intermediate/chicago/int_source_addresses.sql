@@ -19,7 +19,12 @@ with mentions as (
     select 4, 'bike_racks', location, 'CHICAGO', 'IL', st_x(geom), st_y(geom)
     from {{ ref('stg_chicago__bike_racks') }}
     union all
-    select 5, 'crimes', block, 'CHICAGO', 'IL', longitude, latitude
+    select
+        5, 'osm', (tags ->> 'addr:housenumber') || ' ' || (tags ->> 'addr:street'),
+        tags ->> 'addr:city', 'IL', st_x(st_pointonsurface(geom)), st_y(st_pointonsurface(geom))
+    from {{ ref('int_osm_places') }}
+    union all
+    select 6, 'crimes', block, 'CHICAGO', 'IL', longitude, latitude
     from {{ ref('stg_chicago__crimes') }}
 ),
 

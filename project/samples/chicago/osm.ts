@@ -63,7 +63,9 @@ export function osmExtract(): Uint8Array {
   );
   for (let index = 1; index <= 80; index++) {
     const kind = random.pick<Tags>([{ shop: "bicycle" }, { amenity: "cafe" }, { amenity: "drinking_water" }]);
-    addNode(someAddress(random).position, { ...kind, name: `Sample Stop ${index}` });
+    const { position, number, street } = someAddress(random);
+    const address = { "addr:housenumber": String(number), "addr:street": fullName(street), "addr:city": "Chicago" };
+    addNode(position, { ...kind, ...address, name: `Sample Stop ${index}` });
   }
   const relations = [{ id: 1, ways: rings, tags: { type: "multipolygon", ...park(31) } }];
   return osmPbfOf({ nodes, ways, relations, replicatedAt: new Date(PUBLISHED_SECONDS * 1000) });
