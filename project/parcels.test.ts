@@ -254,12 +254,41 @@ test.each([
   ["situs_address: addr_full", "situs_adress: addr_full", "king: 'situs_adress' is unknown in fields"],
   ['fips: "033"', "fips: 033", "king: meta.fips must be three digits in quotes"],
   ["record_key: [site_apartment]", "record_keys: [site_apartment]", "spokane: 'record_keys' is unknown in meta"],
+  ["[site_apartment]", "site_apartment", "spokane: meta.record_key must be a list"],
+  ['fips: "063"', 'fips: "061"', "snohomish and spokane have the same meta.fips"],
 ])("refuses a slip in a county's block, at %s", async (right, wrong, message) => {
   const project = createFolder();
   copyRootProject(project.dir);
   project.write("manifest.yml", project.read("manifest.yml").replace(right, wrong));
   const { code, output } = await project.runInProcess("parse");
   expect([code, output]).toEqual([2, expect.stringContaining(message)]);
+});
+
+test("copes with forms that the sample publisher does not plant", async () => {
+  const project = await sampleProject(parcelPublisher(0));
+  const SELECT = ["--select", "+int_parcel_findings__snohomish"];
+  await succeed(project, ["extract", ...SELECT]);
+  const place = placeOf(COUNTIES.snohomish, 0);
+  const id = (fault) => COUNTIES.snohomish.idOf(parcelNumberOf(lotsWith(fault, place)[0]));
+  for (const change of [
+    "wa_state_parcels set orig_landuse_cd = orig_landuse_cd || ' Its text - in full'",
+    `wa_state_parcels set geom = st_multi('SRID=2927;POLYGON((0 0, 0 9, 0 0, 0 0))'::geometry)
+       where orig_parcel_id = '${id("state_only")}'`,
+    `snohomish_parcels set situszip = '982037-870' where parcel_id = '${id("revalued")}'`,
+  ])
+    await project.query(`update raw.${change}`);
+  await succeed(project, ["run", ...SELECT]);
+
+  const parcels = "from int_parcels__snohomish where";
+  expect(await column(project, `select parcel_id ${parcels} land_use is null`)).toEqual([id("unknown_use")]);
+  expect(await project.query(`select situs_zip5, situs_zip4 ${parcels} parcel_id = '${id("revalued")}'`)).toEqual([
+    { situs_zip5: "98203", situs_zip4: null },
+  ]);
+  expect(
+    await project.query(
+      `select finding_kind, geom from int_parcel_findings__snohomish where parcel_uid = '061-${id("state_only")}'`,
+    ),
+  ).toEqual([{ finding_kind: "theirs_only", geom: null }]);
 });
 
 test("the structural tests withhold a county whose model breaks their rule", async () => {

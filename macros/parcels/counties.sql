@@ -12,6 +12,12 @@
     {% if block.srid is not integer or 'parcel_id' not in block.get('fields', {}) %}
         {% do exceptions.raise_compiler_error(county ~ ': meta needs srid, and fields with a parcel_id.') %}
     {% endif %}
+    {% for key in ['record_key', 'incomparable'] if block.get(key) is string %}
+        {% do exceptions.raise_compiler_error(county ~ ': meta.' ~ key ~ ' must be a list, such as [' ~ block[key] ~ '].') %}
+    {% endfor %}
+    {% for other, table in tables.items() if other != county and table.meta.fips == block.fips %}
+        {% do exceptions.raise_compiler_error(county ~ ' and ' ~ other ~ ' have the same meta.fips, "' ~ block.fips ~ '".') %}
+    {% endfor %}
     {{ return(block) }}
 {% endmacro %}
 

@@ -89,7 +89,9 @@ findings as (
 simplified as (
     select *, st_simplifypreservetopology(geom, least(1, 0.1 * st_area(geom) / nullif(st_perimeter(geom), 0))) as outline
     from findings
-)
+),
+
+drawn as (select *, {{ polygons_of('st_makevalid(st_transform(outline, 4326))') }} as shape from simplified offset '0')
 
 select
     '{{ county_block(item).fips }}-'
@@ -104,5 +106,5 @@ select
     nullif(st_area(geom), 0) as area_sqft,
     overlap_ratio,
     geom_source,
-    {{ polygons_of('st_makevalid(st_transform(outline, 4326))') }}::geometry(MultiPolygon, 4326) as geom
-from simplified
+    (case when not st_isempty(shape) then shape end)::geometry(MultiPolygon, 4326) as geom
+from drawn

@@ -15,5 +15,5 @@ inner join snapshots on snapshots.load_id = loads.load_id
 where loads.project = {{ sql_text(project_name) }}
     and loads.source_name in ('wa_counties', 'wa_state')
     and loads.status = 'success'
-    and loads.scope in ('full', 'sample', 'schema-only')
+    and loads.scope in ('full', 'incremental', 'sample', 'schema-only')
 order by loads.source_name, loads.table_name, loads.load_id desc
