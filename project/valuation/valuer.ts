@@ -19,9 +19,6 @@ export interface Valuation {
   readonly high: number;
 }
 
-/** With fewer properties sold, there is nothing to set an interval by. */
-export const MIN_SOLD_PROPERTIES = 100;
-
 const VALUE_TREES: BoostingSettings = { maxRounds: 600, depth: 6, rate: 0.05, robustBeyond: 1 };
 const ERROR_TREES: BoostingSettings = { maxRounds: 80, depth: 4, rate: 0.08, robustBeyond: 4 };
 
