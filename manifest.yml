@@ -13,6 +13,12 @@ vars:
 
 models:
   open_data:
+    philadelphia:
+      +materialized: table
+      +tags: philadelphia
+      core: { +schema: core }
+      derived: { +schema: derived }
+      dashboard: { +schema: derived, +materialized: view }
     staging:
       +materialized: view
       chicago: { +tags: chicago }
@@ -153,6 +159,46 @@ sources:
       - name: schema_snapshots
 
 exports:
+  - name: property_tiles
+    model: property_tile_info
+    format: tiles
+    path: exports/philadelphia/tiles/properties
+    layer: properties
+    minzoom: 14
+    maxzoom: 16
+    max_tile_kb: 1500
+  - name: assessment_areas
+    model: assessment_areas
+    format: tiles
+    path: exports/philadelphia/tiles/areas
+    layer: areas
+    minzoom: 8
+    maxzoom: 12
+  - name: tax_year_assessment_bins
+    model: tax_year_assessment_bins
+    format: json
+    path: exports/philadelphia/configs/tax_year_assessment_bins.json
+  - name: current_assessment_bins
+    model: current_assessment_bins
+    format: json
+    path: exports/philadelphia/configs/current_assessment_bins.json
+  - name: assessment_ratio_study
+    model: assessment_ratio_study
+    format: json
+    path: exports/philadelphia/configs/assessment_ratio_study.json
+  - name: assessment_summary
+    model: assessment_summary
+    format: json
+    path: exports/philadelphia/configs/assessment_summary.json
+  - name: property_details
+    model: property_details
+    format: jsonl
+    path: exports/philadelphia/configs/property_details.jsonl
+  - name: property_search_keys
+    model: property_search_keys
+    format: jsonl
+    path: exports/philadelphia/configs/property_search_keys.jsonl
+
   - { name: community_area_cycling, model: community_area_cycling, format: geojson }
   - { name: bike_crashes, model: bike_crashes, format: parquet }
   - { name: chicago_tracts, model: chicago_tract_profile, format: parquet, path: exports/bikes/tracts.parquet }
@@ -264,4 +310,5 @@ schedule:
     cook_county: { cron: "0 5 * * MON" }
     osm: { cron: "0 5 * * MON" }
     acs: { cron: "0 5 1 * *" }
+    philadelphia: { cron: "0 4 * * MON" }
     tiger: { cron: "0 5 1 * *" }

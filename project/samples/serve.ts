@@ -1,6 +1,7 @@
 import { serveLoopback } from "tsdbt/publishers";
 import { chicagoEnv, chicagoPublishers } from "./chicago/index.ts";
 import { parcelPublisher } from "./parcels/publisher.ts";
+import { philadelphiaSamples } from "./philadelphia/publisher.ts";
 
 /** The share of Washington's parcels that is generated. */
 const PARCEL_SCALE = 0.01;
@@ -12,12 +13,13 @@ export interface Samples {
 }
 
 /** Serves generated data for all of this project's sources on loopback. */
-export async function serveSamples(parcels = parcelPublisher(PARCEL_SCALE)): Promise<Samples> {
-  const server = await serveLoopback([...chicagoPublishers(), parcels.publisher]);
+export async function serveSamples(parcels = parcelPublisher(PARCEL_SCALE), philadelphia = philadelphiaSamples()): Promise<Samples> {
+  const server = await serveLoopback([...chicagoPublishers(), parcels.publisher, philadelphia.publisher]);
   return {
     env: {
       ...chicagoEnv(server.url),
       ...parcels.envFor(server.url),
+      ...philadelphia.envFor(server.url),
       no_proxy: "127.0.0.1",
     },
     close: () => server.close(),

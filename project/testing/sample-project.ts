@@ -4,7 +4,6 @@ import { createInvocation, type Environment } from "../../framework/invocation.t
 import { loadSources } from "../../framework/manifest/load-sources.ts";
 import { cleanUpLater, createProject, type TestProject } from "../../framework/testing/index.ts";
 import { copyRootProject } from "../root-project.ts";
-import type { ParcelPublisher } from "../samples/parcels/publisher.ts";
 import { serveSamples, type Samples } from "../samples/serve.ts";
 
 /** The URLs that a project would extract from. */
@@ -23,8 +22,8 @@ export interface SampleProject extends TestProject {
   succeed(...args: string[]): Promise<string>;
 }
 
-export async function sampleProject(parcels?: ParcelPublisher): Promise<SampleProject> {
-  const samples = await serveSamples(parcels);
+export async function sampleProject(...publishers: Parameters<typeof serveSamples>): Promise<SampleProject> {
+  const samples = await serveSamples(...publishers);
   cleanUpLater(() => samples.close());
   const project = await createProject({}, { env: samples.env });
   copyRootProject(project.dir);

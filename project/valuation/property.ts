@@ -19,3 +19,10 @@ export function foldOf(id: string, folds: number, salt: string): number {
   for (const byte of Buffer.from(`${id}/${salt}`)) hash = Math.imul(hash ^ byte, 0x01000193);
   return Math.floor(((hash >>> 0) / 2 ** 32) * folds);
 }
+
+/** Training checks itself on this many parts of its own sales. */
+export const FOLDS = 5;
+
+export function trainingFoldOf({ id }: Property): number {
+  return foldOf(id, FOLDS, "training");
+}

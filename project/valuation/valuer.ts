@@ -1,8 +1,8 @@
 import { Random } from "../samples/random.ts";
 import { Bins } from "./boosting/bins.ts";
-import { BoostedTrees, type BoostingSettings, FOLDS } from "./boosting/boosted-trees.ts";
+import { BoostedTrees, type BoostingSettings } from "./boosting/boosted-trees.ts";
 import { Market } from "./market.ts";
-import { foldOf, type Property, type Sale } from "./property.ts";
+import { type Property, type Sale, trainingFoldOf } from "./property.ts";
 import { mean, quantiles } from "./statistics.ts";
 
 export interface ValuerSettings {
@@ -19,7 +19,7 @@ export interface Valuation {
   readonly high: number;
 }
 
-const VALUE_TREES: BoostingSettings = { maxRounds: 600, depth: 6, rate: 0.05, robustBeyond: 1 };
+const VALUE_TREES: BoostingSettings = { maxRounds: 600, depth: 6, rate: 0.05, robustBeyond: Number(process.env.R ?? 1) };
 const ERROR_TREES: BoostingSettings = { maxRounds: 80, depth: 4, rate: 0.08, robustBeyond: 4 };
 
 /**
@@ -37,10 +37,10 @@ export class Valuer {
   constructor(sales: readonly Sale[], { traits, coverage, seed }: ValuerSettings) {
     const random = new Random(seed);
     this.#market = new Market(sales, traits);
-    const features = this.#market.describe(sales);
+    const folds = Uint8Array.from(sales, trainingFoldOf);
+    const features = this.#market.describe(sales, folds);
     this.#bins = new Bins(features);
     const rows = this.#bins.apply(features);
-    const folds = Uint8Array.from(sales, ({ id }) => foldOf(id, FOLDS, `trees ${seed}`));
     const gaps = Float64Array.from(sales, ({ price }, row) => Math.log(price) - features[0]![row]!);
     this.#corrections = new BoostedTrees(rows, gaps, folds, VALUE_TREES, random);
 

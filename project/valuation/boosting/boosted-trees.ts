@@ -1,4 +1,5 @@
 import type { Random } from "../../samples/random.ts";
+import { FOLDS } from "../property.ts";
 import { mean, quantile } from "../statistics.ts";
 import type { BinnedRows } from "./bins.ts";
 import { type Sample, type Tree, TreeWorkspace } from "./tree.ts";
@@ -11,7 +12,6 @@ export interface BoostingSettings {
   readonly robustBeyond: number;
 }
 
-export const FOLDS = 5;
 const ROW_SHARE = 0.6;
 const MAX_ROWS_PER_TREE = 15_000;
 const FEATURE_SHARE = 0.25;
