@@ -276,6 +276,17 @@ exports:
 
 # `npm run web` bundles the pages.
 sites:
+  - name: assessments
+    pages: [project/web/dist/assessments]
+    exports:
+      - { name: property_tiles, to: tiles/properties }
+      - { name: assessment_areas, to: tiles/areas }
+      - { name: tax_year_assessment_bins, to: configs/tax_year_assessment_bins.json }
+      - { name: current_assessment_bins, to: configs/current_assessment_bins.json }
+      - { name: assessment_ratio_study, to: configs/assessment_ratio_study.json }
+      - { name: assessment_summary, to: configs/assessment_summary.json }
+      - { name: property_details, to: configs/property_details.jsonl }
+      - { name: property_search_keys, to: configs/property_search_keys.jsonl }
   - name: parcels
     pages: [project/web/dist/parcels]
     exports:

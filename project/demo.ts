@@ -59,7 +59,7 @@ async function runDemo(): Promise<number> {
     const database = env.DATABASE_URL
       ? 'DATABASE_URL="$DEMO_DATABASE_URL"'
       : `DATABASE_URL= TSDBT_LOCAL_DIR=${base.TSDBT_LOCAL_DIR}`;
-    say("\nThese figures are generated, and say nothing about Chicago or Washington. To look around:");
+    say("\nThese figures are generated, and say nothing about Chicago, Philadelphia or Washington. To look around:");
     say(`  ${database} npx tsdbt show --select bike_crashes`);
     say("To see the maps:\n  npx tsdbt serve");
     return 0;

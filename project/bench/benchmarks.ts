@@ -2,3 +2,4 @@
 
 export * from "./parcels.ts";
 export * from "./routing.ts";
+export * from "./philadelphia.ts";

@@ -13,7 +13,10 @@ export interface Samples {
 }
 
 /** Serves generated data for all of this project's sources on loopback. */
-export async function serveSamples(parcels = parcelPublisher(PARCEL_SCALE), philadelphia = philadelphiaSamples()): Promise<Samples> {
+export async function serveSamples(
+  parcels = parcelPublisher(PARCEL_SCALE),
+  philadelphia = philadelphiaSamples(),
+): Promise<Samples> {
   const server = await serveLoopback([...chicagoPublishers(), parcels.publisher, philadelphia.publisher]);
   return {
     env: {

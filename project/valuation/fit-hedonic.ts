@@ -27,17 +27,39 @@ const ROBUST_BEYOND = 1.5;
 /** A quick fit to all sales alike. */
 export function roughHedonic(sales: readonly Sale[], comparables: Comparables, terms: Terms): Hedonic {
   const differences = differencesOf(sales, comparables, terms);
-  return new Hedonic(terms, effectsOf(equationsOf(differences, terms, () => 1), terms, FIRST_PENALTIES));
+  return new Hedonic(
+    terms,
+    effectsOf(
+      equationsOf(differences, terms, () => 1),
+      terms,
+      FIRST_PENALTIES,
+    ),
+  );
 }
 
 /** One fit without each training fold, and last one to all sales. The folds choose the penalties. */
 export function fitHedonics(sales: readonly Sale[], comparables: Comparables, terms: Terms): Hedonic[] {
   const differences = differencesOf(sales, comparables, terms);
-  const rough = effectsOf(equationsOf(differences, terms, () => 1), terms, FIRST_PENALTIES);
-  const limit = Math.max(ROBUST_BEYOND * quantile(differences.map((it) => errorOf(it, rough)), 0.5), 1e-6);
+  const rough = effectsOf(
+    equationsOf(differences, terms, () => 1),
+    terms,
+    FIRST_PENALTIES,
+  );
+  const limit = Math.max(
+    ROBUST_BEYOND *
+      quantile(
+        differences.map((it) => errorOf(it, rough)),
+        0.5,
+      ),
+    1e-6,
+  );
   const weightOf = (difference: Difference): number => Math.min(1, limit / errorOf(difference, rough));
   const folds = Array.from({ length: FOLDS }, (_, fold) =>
-    equationsOf(differences.filter((it) => it.fold === fold), terms, weightOf),
+    equationsOf(
+      differences.filter((it) => it.fold === fold),
+      terms,
+      weightOf,
+    ),
   );
   const without = folds.map((own) => sumOf(folds.filter((other) => other !== own)));
   const tryOut = (penalties: Penalties): { penalties: Penalties; fits: Float64Array[]; loss: number } => {
@@ -74,7 +96,12 @@ function differenceOf(sale: Sale, sales: readonly Sale[], comparables: Comparabl
   });
   const used: number[] = [];
   for (let term = 0; term < row.length; term++) if (Math.abs(row[term]!) > 1e-9) used.push(term);
-  return { used: new Int32Array(used), amounts: new Float64Array(used.map((term) => row[term]!)), logRatio, fold: trainingFoldOf(sale) };
+  return {
+    used: new Int32Array(used),
+    amounts: new Float64Array(used.map((term) => row[term]!)),
+    logRatio,
+    fold: trainingFoldOf(sale),
+  };
 }
 
 function differencesOf(sales: readonly Sale[], comparables: Comparables, terms: Terms): Difference[] {
@@ -87,7 +114,11 @@ function errorOf({ used, amounts, logRatio }: Difference, effects: Float64Array)
   return Math.abs(error);
 }
 
-function equationsOf(differences: readonly Difference[], { count }: Terms, weightOf: (it: Difference) => number): Equations {
+function equationsOf(
+  differences: readonly Difference[],
+  { count }: Terms,
+  weightOf: (it: Difference) => number,
+): Equations {
   const matrix = new Float64Array(count * count);
   const vector = new Float64Array(count);
   for (const difference of differences) {

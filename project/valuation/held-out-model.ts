@@ -35,7 +35,11 @@ export function heldOutModel(input: string): CodeModel<typeof COLUMNS> {
       const sales = await records.sales(day);
       for (const heldOut of heldOutSets(sales, inputs)) {
         const ids = new Set(heldOut.map((sale) => sale.id));
-        const valuations = train(sales.filter((sale) => !ids.has(sale.id)), inputs, context.log)?.value(heldOut);
+        const valuations = train(
+          sales.filter((sale) => !ids.has(sale.id)),
+          inputs,
+          context.log,
+        )?.value(heldOut);
         if (valuations === undefined) continue;
         yield heldOut.map((sale, row) => ({
           property_id: sale.id,

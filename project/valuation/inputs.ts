@@ -45,9 +45,13 @@ export function parseInputs(valuation: unknown): Inputs {
   for (const feature of [...inputs.traits, ...inputs.numbers, ...inputs.categories]) {
     const leak = namesIn(feature).find((name) => answers.has(name));
     if (leak !== undefined)
-      throw new TsdbtError("usage", `The feature '${feature}' reads '${leak}', which holds a price or official value.`, {
-        hint: "Take it out of the valuation's config. A model that sees the answer only seems accurate.",
-      });
+      throw new TsdbtError(
+        "usage",
+        `The feature '${feature}' reads '${leak}', which holds a price or official value.`,
+        {
+          hint: "Take it out of the valuation's config. A model that sees the answer only seems accurate.",
+        },
+      );
   }
   return inputs;
 }

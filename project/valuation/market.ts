@@ -12,7 +12,7 @@ interface Adjustment {
 }
 
 /** A comparable's level counts up to this many times the neighbours' spread from their median. */
-const MAX_DEPARTURE = Number(process.env.C ?? 1);
+const MAX_DEPARTURE = 0.8;
 
 /** The sales comparison approach: nearby prices, each adjusted for how that property and its date differ. */
 export class Market {

@@ -12,7 +12,11 @@ export const VALUE_COLUMNS = {
 } as const;
 
 /** Learns from the sales of single properties. Gives nothing if they are too few. */
-export function train(sales: readonly RecordedSale[], inputs: Inputs, log: (message: string) => void): Valuer | undefined {
+export function train(
+  sales: readonly RecordedSale[],
+  inputs: Inputs,
+  log: (message: string) => void,
+): Valuer | undefined {
   const single = sales.filter((sale) => !sale.isBundled);
   const sold = new Set(single.map((sale) => sale.id)).size;
   if (sold < MIN_SOLD_PROPERTIES) {
@@ -20,7 +24,9 @@ export function train(sales: readonly RecordedSale[], inputs: Inputs, log: (mess
     return undefined;
   }
   const valuer = new Valuer(single, valuerSettings(inputs));
-  log(`Grew ${valuer.treeCount} trees on ${single.length} sales, without ${sales.length - single.length} bundled ones.`);
+  log(
+    `Grew ${valuer.treeCount} trees on ${single.length} sales, without ${sales.length - single.length} bundled ones.`,
+  );
   return valuer;
 }
 

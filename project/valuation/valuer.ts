@@ -19,7 +19,7 @@ export interface Valuation {
   readonly high: number;
 }
 
-const VALUE_TREES: BoostingSettings = { maxRounds: 600, depth: 6, rate: 0.05, robustBeyond: Number(process.env.R ?? 1) };
+const VALUE_TREES: BoostingSettings = { maxRounds: 600, depth: 6, rate: 0.05, robustBeyond: 0.4 };
 const ERROR_TREES: BoostingSettings = { maxRounds: 80, depth: 4, rate: 0.08, robustBeyond: 4 };
 
 /**

@@ -97,7 +97,10 @@ function parcelLayer(count: number): ServedLayer {
 }
 
 /** The city's files and parcel service, with generated data. `properties` may give another properties file. */
-export function philadelphiaSamples(count = 3520, properties = (): string => propertiesCsv(count)): PhiladelphiaSamples {
+export function philadelphiaSamples(
+  count = 3520,
+  properties = (): string => propertiesCsv(count),
+): PhiladelphiaSamples {
   const files = new Map([
     ["/philadelphia/opa_properties_public.csv", properties],
     ["/philadelphia/assessments.csv", () => assessmentsCsv(count)],

@@ -30,7 +30,19 @@ export const LAST_SALE_YEAR = 2025;
 const LOTS_IN_ROW = 20;
 const [FRONTAGE, DEPTH, STREET] = [20, 85, 45];
 const ORIGIN: Point = [2_680_000, 232_000];
-const TREES = ["ALDER", "BIRCH", "CEDAR", "DOGWOOD", "ELDER", "FIR", "GINKGO", "HAZEL", "IRONWOOD", "JUNIPER", "KATSURA"];
+const TREES = [
+  "ALDER",
+  "BIRCH",
+  "CEDAR",
+  "DOGWOOD",
+  "ELDER",
+  "FIR",
+  "GINKGO",
+  "HAZEL",
+  "IRONWOOD",
+  "JUNIPER",
+  "KATSURA",
+];
 const KINDS = ["ST", "AVE", "LN"];
 
 /** Nearly normal, with a deviation of one. */
@@ -62,7 +74,11 @@ function saleOf(index: number, worth: number, random: Random): SampleProperty["s
 
 export function propertyAt(index: number, count: number): SampleProperty {
   const random = new Random(Math.imul(index + 1, 0x2c1b3c6d));
-  const [lot, side, block] = [index % LOTS_IN_ROW, Math.floor(index / LOTS_IN_ROW) % 2, Math.floor(index / LOTS_IN_ROW / 2)];
+  const [lot, side, block] = [
+    index % LOTS_IN_ROW,
+    Math.floor(index / LOTS_IN_ROW) % 2,
+    Math.floor(index / LOTS_IN_ROW / 2),
+  ];
   const across = Math.ceil(Math.sqrt(count / LOTS_IN_ROW / 2 / 1.5));
   const [column, street] = [block % across, Math.floor(block / across)];
   const east = column * (LOTS_IN_ROW * FRONTAGE + STREET) + lot * FRONTAGE;
@@ -76,8 +92,11 @@ export function propertyAt(index: number, count: number): SampleProperty {
   const condition = random.pick([2, 3, 3, 4, 4, 4, 4, 5]);
   const hasCentralAir = random.chance(condition < 4 ? 0.8 : 0.3);
   const place = 0.45 * Math.sin(east / 900 + 0.6) * Math.cos(north / 1100) + 0.25 * Math.sin((east + north) / 1500);
-  const building = isVacant ? 0.15 : (livableArea / 1400) ** 0.7 * Math.exp(0.11 * (4 - condition) + 0.06 * +hasCentralAir);
-  const worth = 250_000 * building * Math.exp(place + 0.05 * noise(builder));
+  const building = isVacant
+    ? 0.15
+    : (livableArea / 1400) ** 0.7 * Math.exp(0.11 * (4 - condition) + 0.06 * +hasCentralAir);
+  // Repairs count for most where prices are low, which no sum of separate effects can express.
+  const worth = 250_000 * building * Math.exp(place + (place < 0 ? 0.14 * (4 - condition) : 0) + 0.05 * noise(builder));
   return {
     id: String(11_000_000 + index * 100).padStart(9, "0"),
     address: `${(column + 1) * 100 + 2 * lot + side} ${streetName(street)}`,

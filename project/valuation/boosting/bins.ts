@@ -1,7 +1,6 @@
 import { countBelow, cutPoints } from "../statistics.ts";
+import { type BinnedRows, BINS, paddedBytes } from "./tree.ts";
 
-/** Bin 0 is for missing values. Trees need every bin to be below 128. */
-export const BINS = 64;
 const SHARES = [
   0.002,
   0.006,
@@ -9,16 +8,6 @@ const SHARES = [
   0.994,
   0.998,
 ];
-
-/** Features as columns of bin numbers, each padded to whole 32-bit words. */
-export interface BinnedRows {
-  readonly count: number;
-  readonly columns: readonly Uint8Array[];
-}
-
-export function paddedBytes(count: number): Uint8Array {
-  return new Uint8Array(Math.ceil(count / 4) * 4);
-}
 
 /** Cuts each feature into bins that hold about equally many training rows. */
 export class Bins {

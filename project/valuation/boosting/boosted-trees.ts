@@ -1,8 +1,7 @@
 import type { Random } from "../../samples/random.ts";
 import { FOLDS } from "../property.ts";
 import { mean, quantile } from "../statistics.ts";
-import type { BinnedRows } from "./bins.ts";
-import { type Sample, type Tree, TreeWorkspace } from "./tree.ts";
+import { type BinnedRows, type Sample, type Tree, TreeWorkspace } from "./tree.ts";
 
 export interface BoostingSettings {
   readonly maxRounds: number;

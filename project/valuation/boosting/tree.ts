@@ -1,5 +1,17 @@
 // Symmetric trees: each level asks all rows one question. They overfit little, and are read without branching.
-import { type BinnedRows, BINS, paddedBytes } from "./bins.ts";
+
+/** Bin 0 is for missing values. Reading four rows at a time needs every bin to be below 128. */
+export const BINS = 64;
+
+/** Features as columns of bin numbers, each padded to whole 32-bit words. */
+export interface BinnedRows {
+  readonly count: number;
+  readonly columns: readonly Uint8Array[];
+}
+
+export function paddedBytes(count: number): Uint8Array {
+  return new Uint8Array(Math.ceil(count / 4) * 4);
+}
 
 interface Split {
   readonly feature: number;
