@@ -57,7 +57,7 @@ describe("Philadelphia's samples", () => {
     expect(error("value")).toBeLessThan(0.7 * error("city"));
   });
 
-  test("keep their values when the city's values, the rows' order and the unusable sales change", async () => {
+  test("keep their values when the city's values and the unusable sales change", async () => {
     const values = () => project.query("select * from derived.current_assessments order by property_id");
     const before = await values();
     await project.query(`update derived.assessment_inputs set city_value = 7 where property_id like '%300'`);
@@ -90,7 +90,7 @@ describe("Philadelphia's samples", () => {
 sharedTest("the city's own file goes through to predictions", async () => {
   const file = readFileSync(sharedPath("data/valuation/philadelphia-opa-properties.csv"), "utf8");
   const project = await philadelphiaProject(philadelphiaSamples(40, () => file));
-  await project.succeed("build", "--warn-error", "--select", "+current_assessments");
+  await project.succeed("build", "--warn-error", "--select", "tag:philadelphia");
   const [result] = await project.query(`select count(*)::int as properties, count(assessed_value)::int as valued,
     min(left(property_id, 1)) as first_digit, max(valued_on)::text as valued_on, corr(ln(assessed_value), ln(nullif(city_value, 0)))
     from derived.current_assessments join derived.assessment_inputs using (property_id)`);

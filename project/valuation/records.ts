@@ -18,7 +18,7 @@ export interface PropertyRecord extends Property {
 const PROPERTY = "id, longitude, latitude, numbers, categories";
 
 /** One sale recorded far ahead of the others must not carry the valuation date with it. */
-const LATEST_SHARE = 0.99;
+const LATEST_SHARE = 0.998;
 
 export function dateOf(day: number): string {
   return new Date(day * 86_400_000).toISOString().slice(0, 10);

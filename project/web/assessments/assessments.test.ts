@@ -56,6 +56,7 @@ describe.skipIf(!hasBrowser)("the assessment review dashboard", () => {
 
     const pictures = new Set();
     const { x, y, width, height } = await page.locator("#map").boundingBox();
+    expect(height).toBeGreaterThan(450);
     const picture = async () =>
       (await page.screenshot({ clip: { x, y: y + height / 2 - 20, width, height: 40 } })).toString("base64");
     for (const label of ["Model value", "Tax year 2026 value", "Change"]) {

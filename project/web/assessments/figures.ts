@@ -21,16 +21,16 @@ export function headlinesOf(figures: Figures): Card[] {
     {
       label: "Median city value",
       value: formatEstimate(summary.median_tax_year_value),
-      note: `of those, in tax year ${summary.tax_year ?? MISSING}`,
+      note: `in tax year ${summary.tax_year ?? MISSING}`,
     },
-    { label: "Median change", value: formatChange(summary.median_change), note: "from the city's to the model's" },
+    { label: "Median change", value: formatChange(summary.median_change), note: "from city to model" },
     {
       label: "Median error",
       value: formatShare(model?.median_error),
       note: `the city's is ${formatShare(city?.median_error)}`,
     },
     {
-      label: "Sold in the likely range",
+      label: "Sold within range",
       value: formatShare(model?.interval_coverage),
       note: `of ${formatCount(model?.sales ?? 0)} held-out sales`,
     },

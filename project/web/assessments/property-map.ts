@@ -1,4 +1,4 @@
-import type { FilterSpecification, LayerSpecification } from "maplibre-gl";
+import type { ExpressionSpecification, LayerSpecification } from "maplibre-gl";
 import { byId } from "../shared/dom.ts";
 import { type Bounds, createMap, tileSource } from "../shared/map.ts";
 import { onFeatureClick } from "../shared/popups.ts";
@@ -15,10 +15,10 @@ export interface PropertyMap {
 const PARCEL_ZOOM = 14;
 const MARK = "#e0004d";
 const PROPERTIES = { source: "properties", "source-layer": "properties" };
-const IS_POINT = ["==", ["geometry-type"], "Point"];
+const IS_POINT: ExpressionSpecification = ["==", ["geometry-type"], "Point"];
 
-const pointsOf = (id: string): FilterSpecification => ["all", IS_POINT, shapeOf(id)] as FilterSpecification;
-const shapeOf = (id: string): FilterSpecification => ["==", ["get", "property_id"], id];
+const pointsOf = (id: string): ExpressionSpecification => ["all", IS_POINT, shapeOf(id)];
+const shapeOf = (id: string): ExpressionSpecification => ["==", ["get", "property_id"], id];
 
 function layersOf(measure: Measure): LayerSpecification[] {
   const colour = colourBy(measure);
@@ -42,7 +42,7 @@ function layersOf(measure: Measure): LayerSpecification[] {
       id: "units",
       type: "circle",
       ...PROPERTIES,
-      filter: IS_POINT as FilterSpecification,
+      filter: IS_POINT,
       paint: {
         "circle-color": colour,
         "circle-radius": ["interpolate", ["linear"], ["zoom"], 14, 1.5, 18, 7],
