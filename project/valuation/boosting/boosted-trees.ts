@@ -12,7 +12,7 @@ export interface BoostingSettings {
 }
 
 const ROW_SHARE = 0.6;
-const MAX_ROWS_PER_TREE = 15_000;
+const MAX_ROWS_PER_TREE = 10_000;
 const FEATURE_SHARE = 0.25;
 /** Rounds without a better loss before it stops. */
 const PATIENCE = 40;

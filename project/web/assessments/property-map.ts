@@ -29,7 +29,7 @@ function layersOf(measure: Measure): LayerSpecification[] {
       source: "areas",
       "source-layer": "areas",
       maxzoom: PARCEL_ZOOM,
-      paint: { "fill-color": colour, "fill-opacity": 0.9 },
+      paint: { "fill-color": colour, "fill-opacity": 0.9, "fill-outline-color": "#39434f30" },
     },
     { id: "parcels", type: "fill", ...PROPERTIES, paint: { "fill-color": colour } },
     {
