@@ -20,9 +20,9 @@ export function networkCommands(vars: object = {}): string[][] {
 }
 
 /** Leaves OpenStreetMap as the network's only source in a copy of the root project, and serves the extract. */
-export function serveOsmAlone(projectDir: string, pbf: Uint8Array): Promise<Loopback> {
+export function serveOsmAlone(projectDir: string, pbf: Uint8Array, bikeways = NO_BIKEWAYS): Promise<Loopback> {
   writeFileSync(join(projectDir, "models/marts/chicago/bike_crashes.sql"), CRASHES);
-  writeFileSync(join(projectDir, "models/intermediate/chicago/int_city_bikeways.sql"), NO_BIKEWAYS);
+  writeFileSync(join(projectDir, "models/intermediate/chicago/int_city_bikeways.sql"), bikeways);
   return serveLoopback(() => ({ body: pbf }));
 }
 

@@ -8,13 +8,36 @@ import { sampleProject } from "../testing/sample-project.ts";
 import { Network } from "../web/bikes/network.ts";
 import { HELSINKI, networkCommands, randomPairs, serveOsmAlone } from "./osm-network.ts";
 
-async function build(project, pbf, vars?) {
-  const server = await serveOsmAlone(project.dir, pbf);
+async function build(project, pbf, vars?, bikeways?) {
+  const server = await serveOsmAlone(project.dir, pbf, bikeways);
   cleanUpLater(() => server.close());
   project.env.OSM_URL = `${server.url}/city.osm.pbf`;
   for (const command of networkCommands(vars)) await project.succeed(...command);
   return new Network(JSON.parse(project.read("exports/bikes/network.json"))[0]);
 }
+
+test("a street and the trail beside it do not take each other's bikeway", async () => {
+  const kinds = ["shared", "trail", "protected"];
+  // For each kind, a street and a cycleway 9 m north of it.
+  const nodes = Array.from({ length: 12 }, (_, at) => ({
+    id: at + 1,
+    lon: -87.7 + (at % 2) / 1000,
+    lat: 41.9 + (at >> 2) / 100 + (at & 2 ? 0.00008 : 0),
+  }));
+  const ways = Array.from({ length: 6 }, (_, at) => ({
+    id: at + 1,
+    refs: [2 * at + 1, 2 * at + 2],
+    tags: { highway: at % 2 ? "cycleway" : "residential" },
+  }));
+  const bikeways = kinds.map(
+    (kind, row) => `select '${kind}' as quality,
+      {{ in_metres("'SRID=4326;LINESTRING(-87.7 41.9${row}, -87.699 41.9${row})'::geometry") }} as geom_m`,
+  );
+  const project = await sampleProject(parcelPublisher(0));
+  await build(project, osmPbfOf({ nodes, ways }), {}, bikeways.join(" union all "));
+  const edges = await project.query("select quality from bike_safety_weighted_edges order by osm_id");
+  expect(edges.map(({ quality }) => quality)).toEqual(["shared", "trail", null, "trail", "protected", "protected"]);
+});
 
 test("ways are split where they share a node, and keep their one-way and access rules", async () => {
   const rules = {

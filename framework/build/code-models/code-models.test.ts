@@ -83,6 +83,21 @@ export default defineModel({
   expect(await leftovers(project)).toEqual([]);
 });
 
+test("rows that are given in another way than in yielded arrays are an error, not an empty table", async () => {
+  const runs = {
+    returned: "async run() { return [{ id: 1 }]; }",
+    unawaited: "*run() { yield [{ id: 1 }]; }",
+    single: "async *run() { yield { id: 1 }; }",
+  };
+  const files = Object.entries(runs).map(([name, run]) => [
+    `models/${name}.ts`,
+    `import { defineModel } from "tsdbt";\nexport default defineModel({ columns: { id: "integer" }, ${run} });`,
+  ]);
+  const project = await createProject(Object.fromEntries(files));
+  expect(await statuses(project, "run")).toEqual({ returned: "error", unawaited: "error", single: "error" });
+  expect((await project.runInProcess("run", "-s", "returned")).output).toMatch(/async \*run[^]*models\/returned\.ts/);
+});
+
 test("mistakes in TypeScript models come in one pass, with their files", async () => {
   const model = (body: string) =>
     `import { defineModel } from "tsdbt";\nexport default defineModel({ columns: { id: "integer" }, async run() {}, ${body} });`;

@@ -92,6 +92,21 @@ function contextOf(
   };
 }
 
+type Batch = readonly Readonly<Record<string, unknown>>[];
+
+/** Nothing checks the model's types as it runs, and rows that it gives in another way must not be lost unseen. */
+async function* batchesOf(result: unknown): AsyncIterable<Batch> {
+  // A number is the row count of a last `execute`.
+  if (result === undefined || typeof result === "number") return;
+  if (!(Symbol.asyncIterator in Object(result))) {
+    throw new Error("`run` returned a value. To give rows, write `async *run` and `yield` them in arrays.");
+  }
+  for await (const batch of result as AsyncIterable<unknown>) {
+    if (!Array.isArray(batch)) throw new Error("`run` must yield arrays of rows, such as `yield [row]`.");
+    yield batch as Batch;
+  }
+}
+
 /** Runs a TypeScript model's code, and has `materialize` take the rows from there as it would from any query. */
 export async function runCode<Done>(
   job: Job,
@@ -108,13 +123,10 @@ export async function runCode<Done>(
   const types = columns.map(({ type }) => type);
   try {
     const result = model.run(contextOf(job, code, names, output, JSON.parse(vars.sql) as ModelContext["vars"]));
-    if (!(Symbol.asyncIterator in result)) await result;
-    else {
-      for await (const records of result) {
-        invocation.signal.throwIfAborted();
-        const rows = records.map((record) => columns.map((column) => cellOf(record[column.name], column)));
-        if (rows.length > 0) await connection.copyFrom(`copy ${output} from stdin`, encoder.encode(types, rows));
-      }
+    for await (const records of batchesOf(await result)) {
+      invocation.signal.throwIfAborted();
+      const rows = records.map((record) => columns.map((column) => cellOf(record[column.name], column)));
+      if (rows.length > 0) await connection.copyFrom(`copy ${output} from stdin`, encoder.encode(types, rows));
     }
   } catch (error) {
     invocation.signal.throwIfAborted();

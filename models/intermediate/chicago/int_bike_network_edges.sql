@@ -53,7 +53,8 @@ select
     highway,
     flow,
     quality as osm_quality,
-    -- The city's bikeway that runs along all of it. A trail beside a street does not protect the street.
+    -- The city's bikeway that runs along all of it. A trail beside a street does not protect the street, and
+    -- the street's paint does not spoil the trail. OpenStreetMap often draws a protected lane as a trail, though.
     (
         select bikeways.quality
         from bikeways
@@ -61,7 +62,10 @@ select
             st_dwithin(bikeways.geom_m, st_lineinterpolatepoint(projected.geom_m, 0.5), 15)
             and st_dwithin(bikeways.geom_m, st_startpoint(projected.geom_m), 15)
             and st_dwithin(bikeways.geom_m, st_endpoint(projected.geom_m), 15)
-            and (bikeways.quality <> 'trail' or projected.quality = 'trail')
+            and case
+                when projected.quality = 'trail' then bikeways.quality in ('trail', 'protected')
+                else bikeways.quality <> 'trail'
+            end
         order by st_distance(bikeways.geom_m, st_lineinterpolatepoint(projected.geom_m, 0.5)), bikeways.quality
         limit 1
     ) as city_quality,
