@@ -50,6 +50,7 @@ test("the cache has a row for each address, and redoes only what a new threshold
     "250 S Ashwood Ave",
     "99000 N Ashwood Ave",
     "250 E 99th St",
+    "350 E 2nd Ct",
     "1 W North Avenue",
     "1 O'Hare St'); drop table typed; --",
     "Ashwood Ave",
@@ -70,6 +71,7 @@ test("the cache has a row for each address, and redoes only what a new threshold
     "260 N ASHWOOD AVE": "unmatched",
     "99000 N ASHWOOD AVE": "unmatched",
     "250 E 99TH ST": "unmatched",
+    "350 E 2ND CT": "unmatched",
     "1 W NORTH AVE": "unmatched",
     "1 OHARE ST DROP TABLE TYPED": "unmatched",
   });
@@ -97,7 +99,7 @@ test("the cache has a row for each address, and redoes only what a new threshold
   await project.build();
   const newer = await project.rows();
   expect(statuses(newer)).toEqual({ ...statuses(first), "250 E 99TH ST": "source" });
-  expect(Object.values(newer).filter((row) => row.tiger_vintage === 2024)).toHaveLength(8);
+  expect(Object.values(newer).filter((row) => row.tiger_vintage === 2024)).toHaveLength(9);
 });
 
 serverTest("addresses stay pending with the reason, then are geocoded in batches that outlast a kill", async () => {

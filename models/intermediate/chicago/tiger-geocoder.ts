@@ -122,7 +122,7 @@ export async function closeGeocoder({ execute }: Session): Promise<void> {
 
 /**
  * Writes a row to the model's output for each address. A hidden block is looked up at its middle. The geocoder rates
- * another number, direction or city as a near miss, though it may be miles off, so those are no candidates at all.
+ * another number, direction, street type or city as a near miss, though it may be miles off, so those are no candidates.
  */
 export async function geocode(
   { execute, output }: Session,
@@ -159,6 +159,7 @@ export async function geocode(
       where geomout is not null
         and ((addy).address, (addy).predirabbrev, (addy).postdirabbrev, (addy).location)
           is not distinct from ((input).address, (input).predirabbrev, (input).postdirabbrev, (input).location)
+        and coalesce((addy).streettypeabbrev = (input).streettypeabbrev, true)
       order by rating limit 1
     ) as best on true`,
     [addresses, vintage, threshold],
