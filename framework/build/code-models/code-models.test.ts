@@ -112,3 +112,11 @@ test("mistakes in TypeScript models come in one pass, with their files", async (
   for (const part of ["Did you mean 'base'", "models/a.ts", "config.materialized", "models/b.ts", "models/c.ts:2"])
     expect(output).toContain(part);
 });
+
+test("a misspelt key fails the model instead of leaving its column null", async () => {
+  const project = await createProject({
+    "models/a.ts": `import { defineModel } from "tsdbt";
+export default defineModel({ columns: { amount: "integer" }, async *run() { yield [{ amuont: 1 }]; } });`,
+  });
+  expect((await project.runInProcess("run")).output).toContain("a row has 'amuont' and lacks the column 'amount'");
+});

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { shortHash } from "../../database/publish/names.ts";
 import { quoteIdentifier, quoteLiteral, quoteRelation } from "../../database/quote.ts";
 import { TsdbtError } from "../../errors/error.ts";
-import { didYouMean } from "../../errors/suggest.ts";
+import { didYouMean, nearestName } from "../../errors/suggest.ts";
 import { TextCopyEncoder } from "../../extract/landing/copy/text-encoder.ts";
 import type { ModelCode } from "../../manifest/nodes.ts";
 import type { CompiledSql, Renderer } from "../../template/renderer.ts";
@@ -107,6 +107,16 @@ async function* batchesOf(result: unknown): AsyncIterable<Batch> {
   }
 }
 
+/** Other properties are passed over, but one that is nearly a column's name would leave that column null. */
+function refuseMisspeltKey(record: object, columns: ModelCode["columns"]): void {
+  const names = columns.map(({ name }) => name);
+  const absent = names.filter((name) => !(name in record));
+  for (const key of Object.keys(record).filter((name) => !names.includes(name))) {
+    const meant = nearestName(key, absent);
+    if (meant !== undefined) throw new Error(`a row has '${key}' and lacks the column '${meant}'`);
+  }
+}
+
 /** Runs a TypeScript model's code, and has `materialize` take the rows from there as it would from any query. */
 export async function runCode<Done>(
   job: Job,
@@ -125,6 +135,7 @@ export async function runCode<Done>(
     const result = model.run(contextOf(job, code, names, output, JSON.parse(vars.sql) as ModelContext["vars"]));
     for await (const records of batchesOf(await result)) {
       invocation.signal.throwIfAborted();
+      refuseMisspeltKey(records[0] ?? {}, columns);
       const rows = records.map((record) => columns.map((column) => cellOf(record[column.name], column)));
       if (rows.length > 0) await connection.copyFrom(`copy ${output} from stdin`, encoder.encode(types, rows));
     }
