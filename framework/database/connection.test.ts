@@ -141,6 +141,7 @@ describe("PGlite", () => {
 
   test("fails a statement that overflows the stack", async () => {
     const endless = `create function endless() returns int language plpgsql as 'begin return endless(); end'; select endless()`;
-    await expect(rowsOf(pglite, endless)).rejects.toThrow("PGlite stopped on a fault");
+    // Which stack runs out first, Node's or Postgres's, depends on how far the code has been optimized by now.
+    await expect(rowsOf(pglite, endless)).rejects.toThrow(/PGlite stopped on a fault|stack depth limit exceeded/);
   });
 });
