@@ -74,13 +74,11 @@ export async function runNodes(
   const invocation = { ...outer, signal: AbortSignal.any([outer.signal, failFast.signal]) };
   const database = lent ?? openDatabase(project.target, outer);
   const results: NodeResult[] = [];
-  const files = new CompiledFiles(project, invocation);
   const report: Run["report"] = (node, verdict, durationMs) => {
     // Work that `--fail-fast` cancelled did not fail.
     const cutShort = failFast.signal.aborted && verdict.status === "error" && node.resourceType !== "operation";
     const result = resultOf(node, cutShort ? SKIPPED : verdict, durationMs);
     results.push(result);
-    if (verdict.compiledSql !== undefined) files.write(node, verdict.compiledSql);
     invocation.emit({ kind: "finished", task: taskOf(node), outcome: result.outcome });
     if (!invocation.flags.failFast || !isFailure(result.outcome) || failFast.signal.aborted) return;
     failFast.abort();
@@ -108,11 +106,15 @@ export async function runNodes(
       throw error;
   } finally {
     const closed = lent ? undefined : database.close();
+    const files = new CompiledFiles(project, invocation);
+    const written = files.writeAll(
+      results.flatMap(({ node, compiledSql }) => (compiledSql === undefined ? [] : [[node, compiledSql] as const])),
+    );
     if (invocation.flags.writeJson !== false) {
       if (results.length > 0 || selected.length === 0) writeRunResults(project, invocation, results, args);
       writeManifest(project, invocation, files.byId);
     }
-    await closed;
+    await Promise.all([closed, written]);
   }
   return results;
 }

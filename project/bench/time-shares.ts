@@ -3,7 +3,7 @@ import pg from "pg";
 
 /** Where a command's wall time went. The three add up to 1. */
 export interface Shares {
-  /** The project's own SQL: its tables, indexes and tests. */
+  /** The project's own SQL: its tables, indexes and tests, and waiting for the disk to take those tables. */
   readonly project: number;
   readonly analyze: number;
   /** All else: proofs, catalog queries, swaps, and any moment at which Postgres had nothing to do. */
@@ -14,6 +14,7 @@ const INTERVAL_MS = 100;
 
 const ACTIVITY = String.raw`select case
     when pid in (select pid from pg_stat_progress_analyze) then 'analyze'
+    when wait_event in ('DataFileSync', 'DataFileImmediateSync') then 'project'
     when query ~ '^create (table|view|(unique )?index) |^select count\(\*\)(, count| filter)' then 'project'
     else 'tsdbt' end as work
   from pg_stat_activity

@@ -25,10 +25,6 @@ export class CompiledFiles {
     this.#root = join(relative(project.dir, project.targetDir), "compiled");
   }
 
-  write(node: ProjectNode, sql: string): void {
-    writeFiles([this.#record(node, sql)], this.#folders);
-  }
-
   /** Fills `byId` at once. Many files are written by another thread, while this one goes on to the other artifacts. */
   async writeAll(compiled: readonly (readonly [ProjectNode, string])[]): Promise<void> {
     const files = compiled.map(([node, sql]) => this.#record(node, sql));

@@ -81,6 +81,8 @@ export class CatalogCache {
   readonly functions = new Answers<Call, FunctionFact>(keyOfCall, readFunctionFacts);
   /** For checking proofs, outside a transaction. New proofs take theirs in the build's own snapshot. */
   readonly fingerprints = new Answers<RelationName, string | null>(quoteRelation, readFingerprints);
+  /** The last fingerprint that this run took of each table, by quoted name. It may be out of date, so it never decides a skip. */
+  readonly earlierFingerprints = new Map<string, string>();
   readonly viewQueries = new Answers<RelationFact, string | null>(
     (view) => view.stamp,
     (connection, views) => Promise.all(views.map((view) => readViewQuery(connection, view))),
@@ -97,6 +99,7 @@ export class CatalogCache {
     this.relations.known.delete(keyOfName(nameOfRelation(relation)));
     this.relations.known.delete(keyOfName({ schema: null, name: relation.identifier }));
     this.fingerprints.known.delete(quoteRelation(relation));
+    this.earlierFingerprints.delete(quoteRelation(relation));
   }
 
   remember(fact: RelationFact): void {

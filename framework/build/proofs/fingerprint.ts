@@ -14,3 +14,7 @@ export function fingerprintOf(result: Result<TextRow> | undefined): string {
   if (row === undefined) throw new Error("A fingerprint query gave no row.");
   return row.join(":");
 }
+
+export function countIn(fingerprint: string): string {
+  return fingerprint.slice(0, fingerprint.indexOf(":"));
+}

@@ -135,6 +135,22 @@ test("notices rows that a model earlier in the run wrote through a function", as
   expect(await runsAfter("select 1")).toEqual(["reader", "writer"]);
 });
 
+test.each([
+  ["came and went", "insert into raw values (2)", "delete from raw where id = 2", [1]],
+  ["changed", "update raw set id = 2", "select 1", [2]],
+])("is not fooled by a row that %s after the run first looked at its table", async (_, during, after, rows) => {
+  const project = await projectOf(
+    `create table raw as select 1 as id; create function meddle() returns int language sql as '${during} returning id'`,
+    {
+      first: "select id from raw",
+      meddler: "-- {{ ref('first') }}\nselect meddle()",
+      second: "-- {{ ref('meddler') }}\nselect id from raw",
+    },
+  );
+  expect(await project.runsAfter(after, "-s", "second")).toEqual(["second"]);
+  expect(await column(project, "table second")).toEqual(rows);
+});
+
 serverTest("always runs what reads a foreign table", async () => {
   const { runsAfter } = await projectOf(
     `create extension file_fdw; create server files foreign data wrapper file_fdw;

@@ -73,6 +73,7 @@ export class Prover {
     }
     for (const rows of proof.rows) {
       const [fingerprint] = await cache.fingerprints.get(connection, [rows]);
+      if (fingerprint) cache.earlierFingerprints.set(quoteRelation(rows), fingerprint);
       if (fingerprint !== rows.fingerprint) return `the rows of ${describe(rows)} changed`;
     }
     return undefined;

@@ -15,10 +15,13 @@ export interface RelationFact extends StoredRelation {
   readonly rowSecurity: boolean;
   /** A guess from statistics, used only to decide what to read ahead. */
   readonly small: boolean;
+  /** It has partitions, or tables that inherit from it. */
+  readonly hasChildren: boolean;
 }
 
 const FACTS = `select wanted.place::int, c.oid, c.relkind, n.nspname as schema, c.relname as identifier,
     c.relkind = 'm' as materialized, c.relrowsecurity as "rowSecurity", c.relpages < 64 and not c.relhassubclass as small,
+    c.relhassubclass as "hasChildren",
     ${DEFINITION_STAMP} as stamp,
     case
       when c.relkind = 'c' then null

@@ -1,6 +1,5 @@
 import type { Connection } from "../../database/connection.ts";
 import { quoteRelation, type RelationName } from "../../database/quote.ts";
-import type { StoredRelation } from "../../database/snapshot.ts";
 import { type CatalogCache, keyOfCall, keyOfName } from "./catalog-cache.ts";
 import type { Environment } from "./environment.ts";
 import { type Call, type Name, type Reads, readsOf } from "./reads.ts";
@@ -13,7 +12,7 @@ export interface Trace {
   readonly relations: readonly (Name & { readonly stamp: string })[];
   readonly functions: readonly (Call & { readonly stamp: string })[];
   /** Those whose rows it reads. */
-  readonly tables: readonly StoredRelation[];
+  readonly tables: readonly RelationFact[];
   /** Why this is not the whole story, so that nothing can be proven. */
   readonly doubt: string | undefined;
 }

@@ -1,6 +1,5 @@
 import type { Connection } from "../../database/connection.ts";
 import { quoteRelation, type RelationName } from "../../database/quote.ts";
-import { beginSnapshot, type StoredRelation } from "../../database/snapshot.ts";
 import { storedRelation } from "../../database/stored-name.ts";
 import type { RelationNode, TestNode } from "../../manifest/nodes.ts";
 import { keyOfName, nameOfRelation } from "../proofs/catalog-cache.ts";
@@ -9,6 +8,7 @@ import { type Claim, type Evidence, joinEvidence, type Proof, proofOf, type Rows
 import { noReads } from "../proofs/reads.ts";
 import { readRelationFacts, type RelationFact } from "../proofs/relation-facts.ts";
 import { type Trace, traceReads } from "../proofs/trace.ts";
+import { beginWitnessedSnapshot } from "../proofs/witnessed-snapshot.ts";
 import type { Run } from "../run.ts";
 import { testClaim, traceTest } from "../tests/test-proofs.ts";
 import { readsOfNode, traceNode } from "./claim.ts";
@@ -78,10 +78,11 @@ export class Witness {
       await connection.execute(["begin", ...first].join(";"));
       return new Witness(run, connection, target, { inputs }, new Map());
     }
-    const counted: StoredRelation[] = [...inputs.tables, ...behind.tables];
-    const locked = [...counted, ...(await traceOtherParents(run, connection, node, gates)).tables];
-    const results = await beginSnapshot(connection, locked, [...counted.map(planFingerprint), ...first]);
-    const fingerprints = new Map(counted.map((table, index) => [quoteRelation(table), fingerprintOf(results[index])]));
+    const fingerprints = await beginWitnessedSnapshot(connection, run.prover.cache, {
+      counted: [...inputs.tables, ...behind.tables],
+      alsoLocked: (await traceOtherParents(run, connection, node, gates)).tables,
+      first,
+    });
     return new Witness(run, connection, target, { inputs, behind }, fingerprints);
   }
 
@@ -135,7 +136,9 @@ export class Witness {
   /** Call it after the commit. */
   share(): void {
     if (this.#ownFact?.doubt !== null) return;
-    this.#run.prover.cache.remember(this.#ownFact);
+    const { cache } = this.#run.prover;
+    cache.remember(this.#ownFact);
+    for (const rows of this.#ownRows) cache.earlierFingerprints.set(quoteRelation(rows), rows.fingerprint);
     for (const { claim, evidence } of this.#passedTests)
       this.#run.testProofs.set(claim.nodeId, proofOf(claim, this.#withOwn(evidence)));
   }

@@ -1,10 +1,9 @@
 import type { Connection } from "../../database/connection.ts";
 import { quoteRelation } from "../../database/quote.ts";
-import { beginSnapshot } from "../../database/snapshot.ts";
 import type { TestNode } from "../../manifest/nodes.ts";
-import { fingerprintOf, planFingerprint } from "../proofs/fingerprint.ts";
 import { proofOf, rowsOf } from "../proofs/proof.ts";
 import type { Trace } from "../proofs/trace.ts";
+import { beginWitnessedSnapshot } from "../proofs/witnessed-snapshot.ts";
 import { type Verdict, verdictOfError } from "../result.ts";
 import { type Run, scopeOf } from "../run.ts";
 import { commitsItself } from "../steps.ts";
@@ -56,20 +55,14 @@ async function runTogether(
   tests: readonly PendingTest[],
   proving: boolean,
 ): Promise<Verdict[]> {
-  const tables = [
-    ...new Map(
-      tests.flatMap((test) => test.trace?.tables ?? []).map((table) => [quoteRelation(table), table]),
-    ).values(),
-  ];
-  const results = proving
-    ? await beginSnapshot(connection, tables, tables.map(planFingerprint))
-    : await connection.execute("begin");
-  const fingerprints = new Map(tables.map((table, index) => [quoteRelation(table), fingerprintOf(results[index])]));
+  const counted = tests.flatMap((test) => test.trace?.tables ?? []);
+  const fingerprints = proving ? await beginWitnessedSnapshot(connection, run.prover.cache, { counted }) : undefined;
+  if (!proving) await connection.execute("begin");
   const verdicts = await evaluateTests(connection, tests, run.invocation);
   await connection.execute("commit");
   for (const [index, { node, compiled, trace }] of tests.entries()) {
     if (trace === undefined || verdicts[index]?.status !== "pass") continue;
-    const rows = trace.tables.map((table) => rowsOf(table, fingerprints.get(quoteRelation(table)) as string));
+    const rows = trace.tables.map((table) => rowsOf(table, fingerprints?.get(quoteRelation(table)) as string));
     run.testProofs.set(node.uniqueId, proofOf(testClaim(node, compiled.sql), { ...trace, rows }));
   }
   return verdicts;
