@@ -39,7 +39,10 @@ let browser: Promise<Browser> | undefined;
 async function launch(): Promise<Browser> {
   if (CHROMIUM === undefined) throw new Error("These tests need chromium on PATH.");
   const launched = await chromium.launch({ executablePath: CHROMIUM, args: FLAGS });
-  cleanUpAfterFile(() => launched.close());
+  cleanUpAfterFile(() => {
+    browser = undefined;
+    return launched.close();
+  });
   return launched;
 }
 
