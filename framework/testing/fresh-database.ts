@@ -3,7 +3,7 @@ import { inject } from "vitest";
 import type { Connection } from "../database/connection.ts";
 import { openDatabase } from "../database/open-database.ts";
 import { createInvocation } from "../invocation.ts";
-import { cleanUpAfterFile, cleanUpLater } from "./cleanup.ts";
+import { cleanUpLater } from "./cleanup.ts";
 import type { PgliteServer } from "./pglite-server.ts";
 
 /** Drops all that a test made, and leaves PostGIS. */
@@ -18,7 +18,8 @@ const EMPTY_DATABASE = `reset all; discard temp; do $$ declare doomed text; begi
   loop execute doomed; end loop;
 end $$`;
 
-const sparePglites: PgliteServer[] = [];
+/** By whether it has PostGIS. */
+const sparePglites = new Map<boolean, PgliteServer>();
 
 export function uniqueName(prefix: string): string {
   return `${prefix}_${randomBytes(5).toString("hex")}`;
@@ -51,14 +52,27 @@ async function cloneOnServer(serverUrl: string, postgis: boolean): Promise<strin
   return serverUrl + name;
 }
 
-/** PGlite takes seconds to start, so a file's tests use the same one in turn. */
+/** Empties a server for a later test. PostGIS caches its types' oids, so a session that has had it keeps it. */
+async function keepAsSpare(server: PgliteServer): Promise<void> {
+  const probe = "select from pg_extension where extname = 'postgis'";
+  const empty = (connection: Connection): ReturnType<Connection["execute"]> =>
+    connection.execute(`${EMPTY_DATABASE}; ${probe}`);
+  const results = server.isAlive() ? await withSession(server.url, empty).catch(() => undefined) : undefined;
+  if (results === undefined) return server.close();
+  const hasPostgis = results.at(-1)?.rows.length === 1;
+  sparePglites.get(hasPostgis)?.close();
+  sparePglites.set(hasPostgis, server);
+}
+
+/** PGlite takes seconds to start, so a worker's tests use the same ones in turn. They end with it. */
 async function emptyPglite(postgis: boolean): Promise<string> {
   const { servePglite } = await import("./pglite-server.ts");
-  const server = sparePglites.pop() ?? (await servePglite());
-  cleanUpAfterFile(() => server.close());
-  cleanUpLater(() => server.isAlive() && sparePglites.push(server));
+  const spare = sparePglites.get(postgis);
+  sparePglites.delete(postgis);
+  const server = spare ?? (await servePglite());
+  cleanUpLater(() => keepAsSpare(server));
   const extension = postgis ? "create extension if not exists postgis" : "drop extension if exists postgis cascade";
-  await withSession(server.url, (connection) => connection.execute(`${EMPTY_DATABASE}; ${extension}`));
+  await withSession(server.url, (connection) => connection.execute(extension));
   return server.url;
 }
 
