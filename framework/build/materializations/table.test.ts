@@ -22,6 +22,7 @@ const CONTRACT = `models:
 const place = (id) =>
   `select 'ok'::mood as mood, array['a'] as tags, st_point(1, 2, 4326) as geom, 'x'::varchar as name, 1 as parent, ${id} as id`;
 
+// Postgres 18 also lists `not null` as constraints, which these tests leave out.
 test("a contract gives the table its types and constraints, under the same names on every build", async () => {
   const project = await createProject(
     { "models/parents.sql": "select 1 as id", "models/places.sql": place(1), "models/contract.yml": CONTRACT },
@@ -31,7 +32,7 @@ test("a contract gives the table its types and constraints, under the same names
   for (const flags of [[], ["--force"], ["--force"]]) {
     expect(await project.runInProcess("run", ...flags)).toMatchObject({ code: 0 });
     const constraints = await project.query(
-      "select conname from pg_constraint where conrelid = 'places'::regclass order by 1",
+      "select conname from pg_constraint where conrelid = 'places'::regclass and contype <> 'n' order by 1",
     );
     expect(constraints.map((row) => row.conname)).toEqual([
       "one_name",
@@ -130,7 +131,9 @@ test("a long model name leaves no trace of the draft in its constraints' names",
   });
   async function build() {
     expect(await project.runInProcess("run", "--force")).toMatchObject({ code: 0 });
-    return project.query(`select conname from pg_constraint where conrelid = '${name}'::regclass order by 1`);
+    return project.query(
+      `select conname from pg_constraint where conrelid = '${name}'::regclass and contype <> 'n' order by 1`,
+    );
   }
   const first = await build();
   expect(first).toContainEqual({ conname: `${name}_pkey` });
