@@ -4,6 +4,7 @@ import type { Hook } from "../../manifest/node-config.ts";
 import type { RelationNode, SqlNode } from "../../manifest/nodes.ts";
 import type { Renderer, RenderScope } from "../../template/renderer.ts";
 import { runStatements } from "../statement.ts";
+import { escapePattern } from "./escape-pattern.ts";
 
 /** A node's hooks that run inside its transaction, or outside it. */
 export function hooksOf(node: RelationNode, key: "pre-hook" | "post-hook", where: "inside" | "outside"): Hook[] {
@@ -47,7 +48,7 @@ export function needsFinalName(sql: string, target: RelationName, draft: Relatio
   const takesDraftAway = code
     .split(";")
     .some((statement) => statement.includes(draft.identifier) && TAKES_AWAY.test(statement));
-  const name = target.identifier.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const name = escapePattern(target.identifier);
   // The draft's own quoted name may hold the table's as its schema or database.
   const others = code.replaceAll(/(?:"(?:[^"]|"")*"\.){1,2}"(?:[^"]|"")*"/g, (relation) =>
     relation.includes(draft.identifier) ? " " : relation,

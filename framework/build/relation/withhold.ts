@@ -15,6 +15,7 @@ import { textOf } from "../statement.ts";
 import { type CompiledTest, failingRows, storesFailures } from "../tests/test-sql.ts";
 import { type GateResult, withholds } from "./gate.ts";
 import { type HeldRows, holdRows, MAX_STORED_ROWS, storeRows } from "./held-rows.ts";
+import { escapePattern } from "./escape-pattern.ts";
 
 type Withheld = Pick<Job, "node" | "connection" | "target" | "draft" | "existing" | "compiled">;
 
@@ -47,17 +48,13 @@ function reproduction(
     return `-- Run this whole: it builds the withheld version again, shows the failing rows, and undoes it all.\n${statements};\n`;
   }
   const { relation } = job.node;
-  const part = (name: string): string => `(?:"${escaped(name.replaceAll('"', '""'))}"|${escaped(name)})`;
+  const part = (name: string): string => `(?:"${escapePattern(name.replaceAll('"', '""'))}"|${escapePattern(name)})`;
   const printed = new RegExp(
     `(?:${part(relation.database)}\\.)?${part(job.target.schema)}\\.(?:${part(job.draft.identifier)}|${part(job.target.identifier)})(?!\\w)`,
     "g",
   );
   const name = quoteIdentifier(job.draft.identifier);
   return `with ${name} as (\n${standin}\n)\nselect * from (\n${query.replaceAll(printed, () => name)}\n) as failing;\n`;
-}
-
-function escaped(text: string): string {
-  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 function writeReproduction(run: Run, test: CompiledTest, sql: string): string {
