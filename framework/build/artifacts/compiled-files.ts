@@ -17,7 +17,6 @@ export class CompiledFiles {
   readonly #project: Project;
   readonly #invocation: Invocation;
   readonly #root: string;
-  readonly #folders = new Set<string>();
 
   constructor(project: Project, invocation: Invocation) {
     this.#project = project;
@@ -28,7 +27,7 @@ export class CompiledFiles {
   /** Fills `byId` at once. Many files are written by another thread, while this one goes on to the other artifacts. */
   async writeAll(compiled: readonly (readonly [ProjectNode, string])[]): Promise<void> {
     const files = compiled.map(([node, sql]) => this.#record(node, sql));
-    if (files.length < FILES_WORTH_A_THREAD) return writeFiles(files, this.#folders);
+    if (files.length < FILES_WORTH_A_THREAD) return writeFiles(files);
     const script = createRequire(import.meta.url).resolve("#files-worker");
     await once(new Worker(script, { workerData: files, execArgv: [] }), "exit");
   }

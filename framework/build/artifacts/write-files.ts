@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 
 export type FileToWrite = readonly [path: string, text: string];
 
-/** `folders` holds those that are known to exist. */
-export function writeFiles(files: readonly FileToWrite[], folders = new Set<string>()): void {
+export function writeFiles(files: readonly FileToWrite[]): void {
+  const folders = new Set<string>();
   for (const [path, text] of files) {
     const folder = dirname(path);
     if (!folders.has(folder)) mkdirSync(folder, { recursive: true });
